@@ -1,0 +1,1 @@
+"""Rasters: one reader a format, the block loop, the writer, radiance to reflectance."""

@@ -1,0 +1,84 @@
+"""The block loop: a cube streamed through all cores, in bounded memory."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from typing import TypeVar
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from ..threads import in_threads
+from .cube import Cube
+from .grid import Window
+
+Outcome = TypeVar("Outcome")
+
+# Stored values in a block. More than this falls out of the processor's cache between the read
+# and the arithmetic.
+BLOCK_VALUES = 2_200_000
+
+
+def plan_windows(cube: Cube, area: Window | None = None) -> list[Window]:
+    """Windows of whole chunks that cover the cube, or `area` of it, row by row."""
+    area = area or Window(0, 0, cube.grid.height, cube.grid.width)
+    chunk_rows, chunk_columns = cube.source.chunk
+    pixels = max(1, BLOCK_VALUES // len(cube.bands))
+    width = chunk_columns * max(1, pixels // (chunk_rows * chunk_columns))
+    height = chunk_rows * max(1, pixels // (chunk_rows * min(width, cube.grid.width)))
+    return [
+        Window(row, column, rows, columns)
+        for row, rows in _spans(area.row, area.height, height)
+        for column, columns in _spans(area.column, area.width, width)
+    ]
+
+
+def _spans(start: int, length: int, step: int) -> list[tuple[int, int]]:
+    """(start, length) of the pieces of a span, cut at the multiples of `step`."""
+    cuts = [start, *range((start // step + 1) * step, start + length, step), start + length]
+    return [(cuts[i], cuts[i + 1] - cuts[i]) for i in range(len(cuts) - 1)]
+
+
+def stream(
+    cube: Cube,
+    indexes: Integers,
+    work: Callable[[Window, np.ndarray], Outcome],
+    windows: Iterable[Window],
+) -> Iterator[Outcome]:
+    """Yield `work(window, stored)` for each window, in order, computed on all cores.
+
+    `stored` is (bands, rows, columns) of the bands at `indexes`, and lasts only for the call.
+    """
+    local, lock = threading.local(), threading.Lock()
+
+    def read_and_work(window: Window) -> Outcome:
+        if not hasattr(local, "read"):
+            with lock:
+                local.read = readers.enter_context(cube.source.open())
+        return work(window, local.read(window, indexes))
+
+    with ExitStack() as readers, closing(in_threads(read_and_work, windows)) as outcomes:
+        yield from outcomes
+
+
+def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats, Flags]:
+    """Scaled float32 (pixels, bands) in Fortran order, and which of the pixels hold data.
+
+    A pixel has no data where any band is the nodata value or is not a number, and where all its
+    bands are the same value of 0 or less: that is fill, which files often do not declare.
+    """
+    values = np.empty(stored.shape, np.float32)
+    np.copyto(values, stored, casting="unsafe")
+    values = values.reshape(len(indexes), -1)
+    low, high = stored.min(axis=0).ravel(), stored.max(axis=0).ravel()
+    valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0))
+    if cube.nodata is not None:
+        nodata = np.float32(cube.nodata)
+        if np.any((low <= nodata) & (nodata <= high)):
+            valid &= ~(values == nodata).any(axis=0)
+    gain, offset = cube.gain[indexes], cube.offset[indexes]
+    if np.any(gain != 1):
+        values *= gain.astype(np.float32)[:, None]
+    if offset.any():
+        values += offset.astype(np.float32)[:, None]
+    return values.T, valid

@@ -1,0 +1,1 @@
+"""Water demand, plots, field statistics and zones."""

@@ -1,0 +1,1 @@
+"""One job for each thing that a user can do. Every front end calls these."""

@@ -1,0 +1,1 @@
+"""A model over a cube: masks, status and the map's bands."""

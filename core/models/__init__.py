@@ -1,0 +1,1 @@
+"""The model, its file, and adapting it to a cube."""

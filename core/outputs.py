@@ -1,0 +1,63 @@
+"""Outputs appear whole or not at all, never over an input, and over a file only on request."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+
+from .errors import LeafcubeError
+
+
+def check_output(
+    path: Path, inputs: Iterable[Path | None], overwrite: bool, field: str = "output"
+) -> None:
+    """Refuse an output that may not or cannot be written. Jobs call it before their work."""
+    if path.is_dir():
+        raise LeafcubeError(f"{path} is a folder. Give the name of a file to write.", field)
+    if path.exists():
+        if any(each and each.exists() and path.samefile(each) for each in inputs):
+            raise LeafcubeError(f"{path} is an input of this job. Choose another output.", field)
+        if not overwrite:
+            raise LeafcubeError(
+                f"{path} already exists. Choose another name, or replace it with --overwrite.",
+                field,
+            )
+    folder = next(each for each in path.absolute().parents if each.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise LeafcubeError(f"Cannot write in {folder}. Choose another folder.", field)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Yield a path of the same name in a hidden folder; on success, move what is there to `path`.
+
+    Files written beside it, such as an ENVI header, move too, and `path` itself moves last.
+    """
+    folder = None
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        folder = Path(mkdtemp(prefix=_draft_prefix(os.getpid()), dir=path.parent))
+        yield folder / path.name
+        for draft in sorted(folder.iterdir(), key=lambda each: each.name == path.name):
+            draft.replace(path.parent / draft.name)
+    except OSError as error:
+        raise LeafcubeError(
+            f"Could not write {path}: {error.strerror or error}. Check that the disk has room and "
+            "that no other program has the file open. Any earlier file of that name is unchanged.",
+            "output",
+        ) from error
+    finally:
+        if folder is not None:
+            rmtree(folder, ignore_errors=True)
+
+
+def remove_drafts(folder: Path, process_id: int) -> None:
+    """Remove the unfinished outputs that a killed process left in `folder`."""
+    for draft in folder.glob(_draft_prefix(process_id) + "*"):
+        rmtree(draft, ignore_errors=True)
+
+
+def _draft_prefix(process_id: int) -> str:
+    return f".leafcube-draft-{process_id}-"

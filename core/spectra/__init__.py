@@ -1,0 +1,1 @@
+"""Leaf and field spectra: one reader a format, lab sheets, cleaning."""

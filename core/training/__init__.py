@@ -1,0 +1,1 @@
+"""Splits, feature selection, search, metrics and recipes."""

@@ -1,0 +1,32 @@
+"""The numbers that a model is trained on."""
+
+from dataclasses import dataclass
+
+from ..arrays import Floats, Integers
+from ..bands import Bands
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Finite (samples, bands) reflectance at ascending bands, and a target for each sample.
+
+    Samples that share a number in `groups` are never split between training and validation.
+    `ids` is empty for simulated samples.
+    """
+
+    bands: Bands
+    reflectance: Floats
+    target: Floats
+    groups: Integers
+    ids: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        count = len(self.target)
+        if self.reflectance.shape != (count, len(self.bands)) or self.groups.shape != (count,):
+            raise ValueError(
+                f"spectra of shape {self.reflectance.shape} do not go with {count} targets, "
+                f"{len(self.groups)} group numbers and {len(self.bands)} bands"
+            )
+
+    def __len__(self) -> int:
+        return len(self.target)

@@ -1,0 +1,1 @@
+"""The Qt side: engine client and installer, dialogs, the QGIS dock and Processing."""
