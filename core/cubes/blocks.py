@@ -1,7 +1,7 @@
 """The block loop: a cube streamed through all cores, in bounded memory."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from typing import TypeVar
 
@@ -44,7 +44,7 @@ def stream(
     indexes: Integers,
     work: Callable[[Window, np.ndarray], Outcome],
     windows: Iterable[Window],
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Yield `work(window, stored)` for each window, in order, computed on all cores.
 
     `stored` is (bands, rows, columns) of the bands at `indexes`, and lasts only for the call.
@@ -67,9 +67,7 @@ def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats
     A pixel has no data where any band is the nodata value or is not a number, and where all its
     bands are the same value of 0 or less: that is fill, which files often do not declare.
     """
-    values = np.empty(stored.shape, np.float32)
-    np.copyto(values, stored, casting="unsafe")
-    values = values.reshape(len(indexes), -1)
+    values = stored.astype(np.float32, order="C").reshape(len(indexes), -1)
     low, high = stored.min(axis=0).ravel(), stored.max(axis=0).ravel()
     valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0))
     if cube.nodata is not None:

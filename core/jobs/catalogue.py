@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
 from .requests.demo import DemoRequest, DemoResult
 from .requests.fields import FieldsRequest, FieldsResult, WaterDemandRequest
@@ -129,4 +130,10 @@ def job_of(request: object) -> Job:
 def run(request: object, progress: Progress = SILENT) -> Any:
     """Do a job, and give its result. The job's module, and its libraries, load only now."""
     module = import_module("." + job_of(request).name.replace("-", "_"), __package__)
-    return module.run(request, progress)
+    try:
+        return module.run(request, progress)
+    except OSError as error:
+        raise LeafcubeError(
+            f"Could not use {error.filename or 'a file'}: {error.strerror or error}. "
+            "Check that it is there, is whole and can be read."
+        ) from error
