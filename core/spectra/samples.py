@@ -1,13 +1,17 @@
 """Spectra with their names and the other columns that came with them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from ..arrays import Floats
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
 
 Level = Literal["leaf", "canopy"]
+
+MAX_SAMPLES = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +35,18 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+
+def take(samples: Samples, rows: Integers | Flags) -> Samples:
+    """Some of the samples, by their numbers or by a flag for each."""
+    chosen = np.arange(len(samples))[rows].tolist()
+    sheet_rows = samples.sheet_rows
+    return replace(
+        samples,
+        ids=tuple(samples.ids[row] for row in chosen),
+        reflectance=samples.reflectance[chosen],
+        columns={
+            name: tuple(column[row] for row in chosen) for name, column in samples.columns.items()
+        },
+        sheet_rows=None if sheet_rows is None else tuple(sheet_rows[row] for row in chosen),
+    )

@@ -1,0 +1,122 @@
+"""Where the table is among a file's rows: below titles and units, above totals and footers."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from .cells import MISSING, is_number, name_key
+from .delimited import JOINT
+
+_TOP_ROWS = 200
+_BLANK = JOINT + " \t\xa0"
+_SUMMARIES = re.compile(
+    r"(grand|sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median"
+    r"|sd|std|stdev|stddev|min|max|minimum|maximum|count"
+)
+_UNITS = re.compile(
+    r"[(\[].*[)\]]|.*[/%°²].*|units?:?|-|[nµμumck]?[mg]|[kh]?pa|h|deg ?[cf]?|[ck]|fraction|percent"
+    r"|[µμum]?[gjw] c?m.?-?2.*|y+-m+-d+",
+    re.IGNORECASE,
+)
+_RULE = re.compile(f"[{JOINT} :+]*[-=]{{3}}[-={JOINT} :+]*")
+
+
+def find_table(rows: list[str]) -> tuple[int, list[int], list[str]] | None:
+    """The header's place among `rows`, the places of the data, and the labels of totals left out.
+
+    None where every row is empty.
+    """
+    places = [i for i, row in enumerate(rows) if row.strip(_BLANK) and not _RULE.fullmatch(row)]
+    if not places:
+        return None
+    top = _header(rows, places)
+    header, body = places[top], places[top + 1 :]
+    wide = len(_filled(rows[header])) > 1
+    body = [
+        place
+        for place in body
+        if rows[place] != rows[header] or is_number(rows[header].partition(JOINT)[0])
+        if not (rows[place].startswith("#") and _is_remark(rows[place]))
+    ]
+    if len(body) > 1 and _is_units(rows[body[0]]) and _has_number(rows[body[1]]):
+        del body[0]
+
+    totals: list[str] = []
+    while len(body) > 1 and wide:
+        cells = _filled(rows[body[-1]])
+        if _SUMMARIES.fullmatch(name_key(cells[0])) and all(map(is_number, cells[1:9])):
+            totals.insert(0, cells[0])
+        elif not _is_footer(cells, apart=body[-1] - body[-2] > 1):
+            break
+        body.pop()
+    return header, body, totals
+
+
+def _filled(row: str) -> list[str]:
+    return [cell for cell in map(str.strip, row.split(JOINT)) if cell] or [""]
+
+
+def _has_number(row: str) -> bool:
+    return any(is_number(cell.strip()) for cell in row.split(JOINT, 300)[:300])
+
+
+def _is_remark(row: str) -> bool:
+    return row.startswith("# ") or len(_filled(row)) == 1
+
+
+def _is_units(row: str) -> bool:
+    cells = _filled(row)
+    known = [cell for cell in cells if len(cell) < 30 and _UNITS.fullmatch(cell)]
+    stated = any(cell.lower() not in MISSING for cell in known)
+    return stated and 2 * len(known) >= len(cells) and not _has_number(row)
+
+
+def _is_footer(cells: list[str], apart: bool) -> bool:
+    if cells[0].endswith(":") and len(cells) <= 2:
+        return True
+    words = len(re.findall(r"[^\W\d_]{2,}", cells[0]))
+    return len(cells) == 1 and (words >= 2 or (apart and words > 0))
+
+
+def _header(rows: list[str], places: list[int]) -> int:
+    """Which of `places` holds the header: the first row that is as full as the data below it."""
+    top = [rows[place] for place in places[:_TOP_ROWS]]
+    if len(top[len(top) // 2]) > 2000:
+        top = top[:50]
+    counts = [len(_filled(row)) for row in top]
+    usual = Counter(sorted(counts[len(top) // 2 :], reverse=True)).most_common(1)[0][0]
+    if usual == 1:
+        usual = max(counts) if counts.count(max(counts)) > 1 or counts[0] > 1 else 1
+
+    def is_full(index: int) -> bool:
+        return counts[index] >= max(min(usual, 2), 0.6 * usual)
+
+    def is_title(index: int) -> bool:
+        if index + 2 >= len(top):
+            return False
+        following = next(filter(is_full, range(index + 1, len(top))), None)
+        if following is None:
+            return False
+        first = _filled(top[index])[0]
+        named = not _has_number(top[following])
+        if first.startswith("#") and first != "#":
+            return named or top[following].startswith("#") or counts[index] != usual
+        if first.endswith(":") and counts[index] <= 2:
+            return named or counts[following] == 2
+        # A gap, or a fuller row of names, lies between a title and the table.
+        for later in islice(range(index + 1, len(top) - 1), 30):
+            if counts[later] > counts[index] and counts[later] >= usual > counts[index] + 1:
+                return True
+            if is_full(later) and not _has_number(top[later]) and not _is_units(top[later]):
+                apart = (
+                    places[later] - places[later - 1] > 1 and places[later + 1] - places[later] == 1
+                )
+                fuller = counts[later] > counts[index]
+                missing = any(cell.lower() in MISSING for cell in _filled(top[later]))
+                if (apart or fuller) and not missing and top[later] != top[index]:
+                    return _has_number(top[later + 1]) and (later - index < 8 or fuller)
+            elif counts[later] >= usual > 2:
+                break
+        return False
+
+    return next((i for i in range(len(top)) if is_full(i) and not is_title(i)), 0)

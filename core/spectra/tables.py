@@ -1,0 +1,260 @@
+"""The one reader and writer of the tables that users save: CSV, other text, and workbooks."""
+
+import csv
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import LeafcubeError
+from ..outputs import whole_file
+from . import cells
+from .delimited import JOINT, split_rows
+from .layout import find_table
+from .text import read_bytes, read_text
+from .workbooks import MAX_CELLS, SIGNATURES, read_sheets
+
+MAX_TABLE_BYTES = 1_000_000_000
+MAX_COLUMNS = 200_000
+
+_ROWS_AT_ONCE = 256
+_COMMA_DECIMALS = str.maketrans(",.", ".!")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A header of distinct names over rows of cells.
+
+    Each of `rows` holds one cell for each name, joined by `JOINT`, and `lines` are their line
+    numbers in the file. `separator` is "" for a workbook. `notes` say what was left out.
+    """
+
+    path: Path
+    header: tuple[str, ...]
+    rows: tuple[str, ...]
+    lines: tuple[int, ...]
+    separator: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def find(self, name: str) -> str | None:
+        """The heading that is `name`, whatever its case, spacing or units in brackets."""
+        return name if name in self._places else cells.find_name(self.header, name)
+
+    def text(self, name: str) -> tuple[str, ...]:
+        """A column's cells, with "" for a missing value and numbers as Python reads them."""
+        place = self._place(name)
+        return self.spelled([row.split(JOINT, place + 1)[place] for row in self.rows])
+
+    @cached_property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """The `text` of every column."""
+        return self.text_columns(self.header)
+
+    def text_columns(self, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        """The `text` of several columns, in one pass over the rows."""
+        places = [self._place(name) for name in names]
+        split = (row.split(JOINT, max(places, default=0) + 1) for row in self.rows)
+        chosen = [[row[place] for place in places] for row in split]
+        return {name: self.spelled([row[i] for row in chosen]) for i, name in enumerate(names)}
+
+    def spelled(self, column: Sequence[str]) -> tuple[str, ...]:
+        """One variable's cells, read with their own decimal mark or else with the table's."""
+        distinct = set(column)
+        stripped = [cell.strip() for cell in distinct]
+        mark = cells.decimal_mark(stripped) or self._decimal_mark
+        if not mark and self.separator == ";":
+            # Semicolons go with decimal commas, but 950 beside 1.234 hints at thousands.
+            whole = any(cell.isdecimal() and len(cell) == 3 for cell in stripped)
+            mark = "?" if whole else "," if any("," in cell for cell in stripped) else "."
+        spellings = {cell: cells.spell(cell, mark) for cell in distinct}
+        return tuple(spellings[cell] for cell in column)
+
+    def numbers(self, name: str) -> Floats:
+        """A column's values, with NaN where a cell is empty or holds text."""
+        column = self.text(name)
+        return np.array([self._number(cell, row, name) for row, cell in enumerate(column)], float)
+
+    def matrix(self, names: Sequence[str]) -> Floats:
+        """Many columns of one quantity as (rows, names), with NaN as in `numbers`."""
+        places = [self._place(name) for name in names]
+        values = np.empty((len(self), len(places)))
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            rows = self.rows[start : start + _ROWS_AT_ONCE]
+            try:
+                block = self._parse(rows, places)
+            except ValueError:
+                block = [self._parse_row(start + i, places) for i in range(len(rows))]
+            block = np.asarray(block)
+            block[~np.isfinite(block) | np.isin(block, cells.FILL_VALUES)] = np.nan
+            values[start : start + len(rows)] = block
+        return values
+
+    def headless(self) -> "Table":
+        """Where the header is all numbers, the table with that as its first row."""
+        first = [name.partition(" (")[0] for name in self.header]
+        if not all(map(cells.is_number, first)):
+            return self
+        names = tuple(f"column {place + 1}" for place in range(len(first)))
+        lines = (self.lines[0] - 1 if self.lines else 1, *self.lines)
+        return replace(self, header=names, rows=(JOINT.join(first), *self.rows), lines=lines)
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        """Some of the rows."""
+        kept, lines = (tuple(each[row] for row in rows) for each in (self.rows, self.lines))
+        return replace(self, rows=kept, lines=lines)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.header)}
+
+    def _place(self, name: str) -> int:
+        found = self.find(name)
+        if found is None:
+            raise LeafcubeError(f"{self.path} has {cells.no_such_column(self.header, name)}")
+        return self._places[found]
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        rows = self.rows[:: max(1, len(self) // 40)]
+        step = max(1, len(self.header) // 50)
+        return cells.decimal_mark(cell.strip() for row in rows for cell in row.split(JOINT)[::step])
+
+    def _parse(self, rows: Sequence[str], places: list[int]) -> Floats:
+        """Plainly spelled numbers, at numpy's speed. Raises ValueError on any other cell."""
+        gap, tidy = JOINT * 2, []
+        for row in rows:
+            if self._decimal_mark == ",":
+                row = row.translate(_COMMA_DECIMALS)
+            row = f"{JOINT}{row}{JOINT}".replace("NA", "nan").replace("\n", " ")
+            tidy.append(row.replace(gap, f"{JOINT}nan{JOINT}").replace(gap, f"{JOINT}nan{JOINT}"))
+        columns = [place + 1 for place in places]
+        return np.loadtxt(tidy, delimiter=JOINT, usecols=columns, comments=None, ndmin=2)
+
+    def _parse_row(self, row: int, places: list[int]) -> Floats:
+        try:
+            return self._parse(self.rows[row : row + 1], places)[0]
+        except ValueError:
+            split = self.rows[row].split(JOINT)
+            mark = self._decimal_mark or ("," if self.separator == ";" else "")
+            spelled = ((cells.spell(split[place], mark), self.header[place]) for place in places)
+            return np.array([self._number(cell, row, name) for cell, name in spelled])
+
+    def _number(self, cell: str, row: int, name: str) -> float:
+        value = cells.to_number(cell)
+        if math.isnan(value) and cells.is_ambiguous(cell):
+            where = f'{self.path}, line {self.lines[row]}, column "{name}"'
+            raise LeafcubeError(f"{where}: {cells.ambiguity(cell)}")
+        return value
+
+
+def read_table(path: Path) -> Table:
+    """The table in a text file, or the largest one in a workbook."""
+    return read_tables(path)[0]
+
+
+def read_tables(path: Path) -> list[Table]:
+    """The table in a text file, or that of each of a workbook's sheets, the largest first."""
+    if read_bytes(path, 4, only_start=True) in SIGNATURES:
+        sheets, separator = read_sheets(path, read_bytes(path, MAX_TABLE_BYTES)), ""
+    else:
+        rows, separator = split_rows(path, read_text(path, MAX_TABLE_BYTES))
+        sheets = {"": rows}
+    found = {name: table_in(path, rows, separator) for name, rows in sheets.items()}
+    tables = {name: table for name, table in found.items() if table is not None}
+    if not tables:
+        raise LeafcubeError(f"{path} is empty. Check that it was saved.")
+    if len(tables) > 1:
+        tables = {
+            name: replace(table, notes=(f'{path.name}: read the sheet "{name}".', *table.notes))
+            for name, table in tables.items()
+        }
+    return sorted(tables.values(), key=lambda table: -len(table) * len(table.header))
+
+
+def table_in(path: Path, rows: list[str], separator: str) -> Table | None:
+    """The table among a file's rows, without its empty columns. None if all rows are empty."""
+    if (layout := find_table(rows)) is None:
+        return None
+    top, body, totals = layout
+    names = [" ".join(name.split()) for name in rows[top].split(JOINT)]
+    kept = [rows[place] for place in body]
+    if separator not in ("", ",") and kept and all(_overhang(row, names) == 1 for row in kept):
+        names.insert(0, "")  # R writes no heading over its row names
+    width = len(names)
+    if width > MAX_COLUMNS or width * len(kept) > MAX_CELLS:
+        raise LeafcubeError(
+            f"{path} has {len(kept):,} rows of {width:,} columns. The limits are {MAX_COLUMNS:,} "
+            f"columns and {MAX_CELLS:,} cells. Split it."
+        )
+    for index, row in enumerate(kept):
+        extra = row.count(JOINT) + 1 - width
+        if extra > 0 and _overhang(row, names) > 0:
+            raise LeafcubeError(
+                f"{path}, line {body[index] + 1}: {width + extra} cells under {width} headings. "
+                f'Put quotes around any cell that holds "{separator}", or save the table as xlsx.'
+            )
+        if extra:
+            kept[index] = row.rsplit(JOINT, extra)[0] if extra > 0 else row + JOINT * -extra
+    if "" in names:
+        names, kept = _without_empty_columns(names, kept)
+    notes = (f"{path.name}: left out the rows {cells.listing(totals)}.",) if totals else ()
+    lines = tuple(place + 1 for place in body)
+    return Table(path, _distinct(names), tuple(kept), lines, separator, notes)
+
+
+def _overhang(row: str, names: list[str]) -> int:
+    """How many cells the row has past the last heading, not counting empty ones at its end."""
+    return row.rstrip(JOINT + " \t").count(JOINT) + 1 - len(names)
+
+
+def _without_empty_columns(names: list[str], rows: list[str]) -> tuple[list[str], list[str]]:
+    empty = {place for place, name in enumerate(names) if not name}
+    for row in rows:
+        split = row.split(JOINT)
+        empty = {place for place in empty if not split[place].strip()}
+        if not empty:
+            return names, rows
+    places = [place for place in range(len(names)) if place not in empty]
+    splits = (row.split(JOINT) for row in rows)
+    return [names[i] for i in places], [JOINT.join([row[i] for i in places]) for row in splits]
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    """Headings for every column: "column 3" for one without, and "name (2)" for a repeat."""
+    seen: dict[str, int] = {}
+    for place, given in enumerate(names):
+        name = given[1:] if given.startswith("'") and cells.FORMULA.match(given) else given
+        name = first = name or f"column {place + 1}"
+        while name in seen:
+            seen[first] += 1
+            name = f"{first} ({seen[first]})"
+        seen[name] = 1
+    return tuple(seen)
+
+
+def csv_cell(value: object) -> str:
+    """A value as a CSV holds it. An apostrophe keeps a spreadsheet from running text."""
+    if isinstance(value, float | np.floating):
+        digits = 7 if isinstance(value, np.float32) else 12
+        return f"{value:.{digits}g}" if math.isfinite(value) else ""
+    text = "" if value is None else str(value)
+    is_formula = cells.FORMULA.match(text.lstrip()) and math.isnan(cells.to_number(text))
+    return "'" + text.lstrip() if is_formula else text
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a UTF-8 CSV file. NaN and None are left empty."""
+    with (
+        whole_file(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(map(csv_cell, header))
+        writer.writerows(map(csv_cell, row) for row in rows)
