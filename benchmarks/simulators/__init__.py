@@ -1,0 +1,1 @@
+"""Test canopies. They share no code with the lift that they test."""

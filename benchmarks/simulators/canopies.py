@@ -1,0 +1,76 @@
+"""Canopies of leaves whose reflectance and transmittance are given, by three simulators.
+
+Each takes (leaves, 2101) optics from 400 to 2500 nm, and gives (leaves × each, 2101) reflectance
+seen from above, leaf by leaf. All draw leaf area index from 1 to 6, mean leaf angle from 30 to 70°,
+sun zenith from 20 to 55°, and a soil between dry and wet.
+"""
+
+import numpy as np
+import progeosail
+
+from .raytracer import Stand, powers, trace
+
+WAVELENGTHS_NM = np.arange(400.0, 2501.0)
+SPLIT_SEED, CANOPY_SEED, NOISE_SEED = 0, 1, 2
+
+
+def soil_of(random: np.random.Generator) -> np.ndarray:
+    dry, wet = progeosail.spectral_lib.soil
+    dryness = random.uniform()
+    return random.uniform(0.6, 1.2) * (dryness * dry + (1 - dryness) * wet)
+
+
+def _structure(random: np.random.Generator) -> tuple[float, float, float]:
+    return random.uniform(1, 6), random.uniform(30, 70), random.uniform(20, 55)
+
+
+def four_sail(reflectance: np.ndarray, transmittance: np.ndarray, each: int) -> np.ndarray:
+    """4SAIL, as the progeosail package has it."""
+    random, canopies = np.random.default_rng(CANOPY_SEED), []
+    for leaf in np.repeat(np.arange(len(reflectance)), each):
+        area, angle, sun = _structure(random)
+        optics = reflectance[leaf], transmittance[leaf]
+        hotspot, soil = random.uniform(0.01, 0.2), soil_of(random)
+        canopies.append(progeosail.run_sail(*optics, area, angle, hotspot, sun, 0, 0, rsoil0=soil))
+    return np.array(canopies)
+
+
+def ray_traced(reflectance: np.ndarray, transmittance: np.ndarray, each: int) -> np.ndarray:
+    """Monte Carlo ray tracing of round leaves, in 48 stands that are even, in rows or in clumps."""
+    random = np.random.default_rng(CANOPY_SEED)
+    stands = [
+        trace(Stand(*_structure(random), layout=number % 3), pixels=1, rays=6000, seed=number)[0]
+        for number in range(48)
+    ]
+    return np.array(
+        [
+            stands[random.integers(len(stands))]
+            @ powers(reflectance[leaf], transmittance[leaf], soil_of(random))
+            for leaf in np.repeat(np.arange(len(reflectance)), each)
+        ]
+    )
+
+
+def recollision(reflectance: np.ndarray, transmittance: np.ndarray, each: int) -> np.ndarray:
+    """Photon recollision theory, in which only a leaf's albedo counts.
+
+    The chance p that a scattered photon meets another leaf is 0.88 (1 - exp(-0.7 LAI^0.75))
+    (Smolander and Stenberg 2005), and the canopy scatters ω (1 - p) / (1 - p ω) of what it stops.
+    """
+    random, canopies = np.random.default_rng(CANOPY_SEED), []
+    for leaf in np.repeat(np.arange(len(reflectance)), each):
+        area, _, sun = _structure(random)
+        albedo = reflectance[leaf] + transmittance[leaf]
+        again = 0.88 * (1 - np.exp(-0.7 * area**0.75))
+        sun_gap, view_gap = np.exp(-0.5 * area / np.cos(np.radians(sun))), np.exp(-0.5 * area)
+        scattered = (1 - sun_gap) * albedo * (1 - again) / (1 - again * albedo)
+        canopies.append(random.uniform(0.5, 0.7) * scattered + sun_gap * view_gap * soil_of(random))
+    return np.array(canopies)
+
+
+def as_seen(spectra: np.ndarray, centres_nm: np.ndarray, fwhm_nm: np.ndarray) -> np.ndarray:
+    """Through Gaussian bands, with noise of 1% plus 0.002."""
+    response = np.exp(-4 * np.log(2) * ((WAVELENGTHS_NM[:, None] - centres_nm) / fwhm_nm) ** 2)
+    seen = spectra @ (response / response.sum(axis=0))
+    relative, absolute = np.random.default_rng(NOISE_SEED).normal(size=(2, *seen.shape))
+    return seen * (1 + 0.01 * relative) + 0.002 * absolute
