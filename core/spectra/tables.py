@@ -1,6 +1,7 @@
 """The one reader and writer of the tables that users save: CSV, other text, and workbooks."""
 
 import csv
+import io
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -68,7 +69,11 @@ class Table:
         """One variable's cells, read with their own decimal mark or else with the table's."""
         distinct = set(column)
         stripped = [cell.strip() for cell in distinct]
-        mark = cells.decimal_mark(stripped) or self._decimal_mark
+        mark = cells.decimal_mark(stripped)
+        if not mark:
+            mark = self._decimal_mark
+            if mark == self.separator == "," and not any("," in cell for cell in stripped):
+                mark = "?"  # the commas elsewhere may be lists, in a table of decimal points
         if not mark and self.separator == ";":
             # Semicolons go with decimal commas, but 950 beside 1.234 hints at thousands.
             whole = any(cell.isdecimal() and len(cell) == 3 for cell in stripped)
@@ -249,12 +254,27 @@ def csv_cell(value: object) -> str:
     return "'" + text.lstrip() if is_formula else text
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write a UTF-8 CSV file. NaN and None are left empty."""
+def write_table(
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    numbers: Floats | None = None,
+) -> None:
+    """Write a UTF-8 CSV file. NaN and None are left empty.
+
+    Each row is continued by its row of `numbers`, which are written many times faster.
+    """
     with (
         whole_file(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         writer = csv.writer(file)
         writer.writerow(map(csv_cell, header))
-        writer.writerows(map(csv_cell, row) for row in rows)
+        if numbers is None:
+            writer.writerows(map(csv_cell, row) for row in rows)
+            return
+        pattern = ",%.8g" * numbers.shape[1] + "\r\n"
+        for row, values in zip(rows, numbers, strict=True):
+            line = io.StringIO()
+            csv.writer(line).writerow(map(csv_cell, row))
+            file.write(line.getvalue()[:-2] + (pattern % tuple(values.tolist())).replace("nan", ""))

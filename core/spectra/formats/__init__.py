@@ -1,0 +1,1 @@
+"""One reader for each format of spectra. `reading.py` lists them."""

@@ -1,0 +1,241 @@
+"""Spectra in tables: one a row, one a column, or one value a row."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import LeafcubeError
+from ..cells import find_name, listing, name_key, to_number
+from ..columns import Columns
+from ..conversion import file_id, in_nanometres, over_reference, to_samples, with_notes
+from ..delimited import JOINT
+from ..headings import Wavelengths, find_id, find_wavelengths, names_wavelength
+from ..samples import Level, Samples, take
+from ..tables import MAX_CELLS, Table, read_tables
+
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".dat",
+    ".asc",
+    ".prn",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+)
+# The columns in which a table records what its spectra are. A user's own `level` displaces ours.
+LEVEL_COLUMNS = ("spectra_level", "level")
+FWHM_COLUMN = "fwhm_nm"
+
+_VALUES = re.compile(r"(?:mean)?(?:refl?|reflect.*|r|value|values|y|spectrum|column[0-9]+)")
+_BAND_FACTS = re.compile(r"(?:band|channel|index)(?:no|number)?|fwhm.*|bbl|bandwidth.*")
+_SENSOR_FACTS = re.compile(r"esun|gain$|calibrated$|response$")
+_NOT_REFLECTANCE = re.compile(r"(?:radiance|irradiance|counts|dn|absorbance|transmittance)")
+
+
+class NoSpectraError(LeafcubeError):
+    """A sound table of something else, such as a lab sheet."""
+
+
+def read(path: Path) -> Samples:
+    for table in read_tables(path):
+        if (samples := _spectra_in(table)) is not None:
+            return with_notes(_without_empty(samples), *table.notes)
+    raise NoSpectraError(
+        f"{path} holds no spectra: neither its headings ({listing(table.header, 5)}) nor a column "
+        "list wavelengths, as 400, R400 or 0.4 do. If it is a lab sheet, give it with --traits."
+    )
+
+
+def _spectra_in(table: Table) -> Samples | None:
+    across = find_wavelengths(table.header)
+    if across and not len(table):
+        raise LeafcubeError(f"{table.path} has headings but no spectra. Check that it was saved.")
+    wide = table.matrix([table.header[place] for place in across.places]) if across else None
+    roughness = np.inf if wide is None else _roughness(wide)
+    named = [name for name in table.header[:50] if names_wavelength(name)]
+
+    # Sample numbers can pass for wavelengths, but only along true wavelengths are values smooth.
+    if across is None or roughness > 0.1 or named:
+        tall = table if named else table.headless()
+        for name in named or tall.header[:2]:
+            samples = _by_column(tall, name, bool(named), roughness)
+            if samples is not None:
+                return samples
+    if across is None or wide is None:
+        return None
+    skipped = {*across.places, *across.others}
+    others = [name for place, name in enumerate(table.header) if place not in skipped]
+    samples = _assemble(table.path, across, wide, table.text_columns(others))
+    if across.others:
+        left_out = listing([table.header[place] for place in across.others], 2)
+        samples = with_notes(samples, f"{table.path.name}: left out the columns {left_out}.")
+    return samples
+
+
+def _roughness(values: Floats) -> float:
+    """The usual step between neighbours in a row, over the row's spread: 1 for noise."""
+    ratios = []
+    for row in values[:: max(1, len(values) // 20)]:
+        row = row[np.abs(row) < 1e30]
+        if len(row) > 2 and (spread := np.subtract(*np.percentile(row, [90, 10]))) > 0:
+            ratios.append(2.7 * np.median(np.abs(np.diff(row))) / spread)
+    return float(np.median(ratios)) if ratios else 1.0
+
+
+def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples | None:
+    """Spectra whose wavelengths run down the column `axis`, if they do."""
+    labels = table.text(axis)
+    down = find_wavelengths(labels)
+    if (
+        down is None
+        or len(table.header) < 2
+        or 2 * len(down.places) < len(table) - len(down.others)
+    ):
+        return None
+    if named and 2 * len(np.unique(down.values)) <= len(down.values):
+        return _stacked(table, axis, down)
+    body = table.take(down.places)
+    names = [
+        name
+        for place, name in enumerate(table.header)
+        if place > table.header.index(axis) or named
+        if name != axis and not _BAND_FACTS.fullmatch(name_key(name)) and not names_wavelength(name)
+    ]
+    if not names or any(_SENSOR_FACTS.match(name_key(name)) for name in names):
+        return None
+    values = body.matrix(names).T
+    is_counter = np.all(np.diff(values, axis=1) == 1, axis=1)
+    measured = ~np.isnan(values).all(axis=1) & ~is_counter
+    names, values = (
+        [name for name, kept in zip(names, measured, strict=True) if kept],
+        values[measured],
+    )
+    if not names:
+        return None
+    if not named or np.isfinite(to_beat):
+        centres_nm, roughness = in_nanometres(down.values), _roughness(values)
+        spans = len(centres_nm) >= 5 and np.ptp(centres_nm) >= 100 and centres_nm.min() < 1500
+        rising = np.mean(np.diff(centres_nm) > 0)
+        if not (spans and abs(rising - 0.5) > 0.4 and roughness < min(0.45, to_beat)):
+            return None
+
+    names, values = _reflectance_only(table.path, names, values)
+    columns = {"id": tuple(names)}
+    if len(names) > 1:
+        skipped = {*down.places, *down.others}
+        places = [table.header.index(name) for name in names] if len(skipped) < len(table) else []
+        for row in (row for row in range(len(table)) if row not in skipped and labels[row]):
+            cells = table.rows[row].split(JOINT)
+            columns.setdefault(labels[row], table.spelled([cells[place] for place in places]))
+    return _assemble(table.path, down, np.ascontiguousarray(values), _named(columns, axis, named))
+
+
+def _named(columns: dict[str, tuple[str, ...]], corner: str, is_wavelength: bool) -> Columns:
+    """A turned table's columns. Its headings are the variable in its corner, or else the ids."""
+    if is_wavelength or corner in columns or re.fullmatch(r"column \d+", corner):
+        return columns
+    headings = tuple(re.sub(r" \(\d+\)$", "", name) for name in columns.pop("id"))
+    return {corner: headings, **columns}
+
+
+def _reflectance_only(path: Path, names: list[str], values: Floats) -> tuple[list[str], Floats]:
+    """The ids and values of the columns that are spectra, where others are errors or counts."""
+    keys = [name_key(name) for name in names]
+    chosen = [place for place, key in enumerate(keys) if _VALUES.fullmatch(key)]
+    if len(chosen) == 1 and (len(names) == 1 or keys[chosen[0]].startswith(("reflect", "mean"))):
+        return [file_id(path)], values[chosen]
+    if sorted(keys) == ["reference", "target"]:
+        target, reference = values[keys.index("target")], values[keys.index("reference")]
+        return [file_id(path)], over_reference(target, reference)[None]
+    if all(map(_NOT_REFLECTANCE.match, keys)):
+        raise LeafcubeError(f'{path} holds "{names[0]}", not reflectance. Export reflectance.')
+    if len(chosen) == len(names):
+        return [f"{file_id(path)} {name}" for name in names], values
+    return [re.sub(r"(?i)\.asd(\.ref)?$| \(\d+\)$", "", name) for name in names], values
+
+
+def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
+    """Spectra with a row for each sample and wavelength. The other columns tell samples apart."""
+    table = table.take(down.places)
+    others = [name for name in table.header if name != axis]
+    others = [name for name in others if not _BAND_FACTS.fullmatch(name_key(name))]
+    if len(others) < 2:
+        return None
+    value = next((name for name in others if _VALUES.fullmatch(name_key(name))), others[-1])
+    wavelengths, bands = np.unique(down.values, return_inverse=True)
+    described = table.text_columns([name for name in others if name != value])
+    if (name := find_id(described)) is not None:
+        # A column that changes at every wavelength, such as an error, describes no sample.
+        most = len(table) / 2
+        described = {
+            each: column
+            for each, column in described.items()
+            if each == name or len(set(zip(described[name], column, strict=True))) <= most
+        }
+    numbers: dict[tuple[str, ...], int] = {}
+    rows = [numbers.setdefault(key, len(numbers)) for key in zip(*described.values(), strict=True)]
+    if len(numbers) * len(wavelengths) > MAX_CELLS:
+        return None
+    if len(np.unique(np.array(rows) * len(wavelengths) + bands)) < 0.9 * len(rows):
+        raise LeafcubeError(
+            f"{table.path} has several values for one sample and wavelength. Add a column that "
+            "tells the repeats apart."
+        )
+    values = np.full((len(numbers), len(wavelengths)), np.nan)
+    values[rows, bands] = table.matrix([value])[:, 0]
+    columns = dict(zip(described, zip(*numbers, strict=True), strict=True))
+    return _assemble(table.path, replace(down, values=wavelengths), values, columns)
+
+
+def _assemble(path: Path, wavelengths: Wavelengths, values: Floats, given: Columns) -> Samples:
+    columns = dict(given)
+    level, fwhm_nm = _pop_level(columns), _pop_widths(path, columns, len(wavelengths.values))
+    name = find_id(columns)
+    named = columns[name] if name else [""] * len(values)
+    ids = [each or f"{file_id(path)} row{row + 1}" for row, each in enumerate(named)]
+    if name in ("id", "column 1"):
+        del columns[name]
+    samples = to_samples(path, ids, wavelengths.values, values, fwhm_nm=fwhm_nm)
+    return replace(samples, columns=columns, level=level)
+
+
+def _pop_level(columns: dict[str, tuple[str, ...]]) -> Level | None:
+    for name in filter(None, (find_name(columns, each) for each in LEVEL_COLUMNS)):
+        levels = {cell.lower() for cell in columns[name] if cell}
+        if levels in ({"leaf"}, {"canopy"}):
+            del columns[name]
+            return cast(Level, levels.pop())
+    return None
+
+
+def _pop_widths(path: Path, columns: dict[str, tuple[str, ...]], count: int) -> Floats | None:
+    """The widths in the FWHM column: one for all bands, or one for each, with | between them."""
+    name = find_name(columns, FWHM_COLUMN)
+    listed = set(columns[name]) - {""} if name else set()
+    if name is None or len(listed) != 1:
+        return None
+    widths = np.array([to_number(each.replace(",", ".")) for each in listed.pop().split("|")])
+    if len(widths) not in (1, count) or not np.all((widths > 0) & (widths < 1e4)):
+        raise LeafcubeError(
+            f'{path} has {count} bands, but its column "{name}" does not list a width for each. '
+            "Correct that column, or delete it."
+        )
+    del columns[name]
+    return np.resize(widths, count)
+
+
+def _without_empty(samples: Samples) -> Samples:
+    empty = np.isnan(samples.reflectance).all(axis=1)
+    if not empty.any():
+        return samples
+    names = listing([samples.ids[row] for row in np.flatnonzero(empty)])
+    note = f"{samples.files[0].name}: left out rows without a spectrum: {names}."
+    return with_notes(take(samples, ~empty), note)
