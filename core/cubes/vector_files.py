@@ -1,0 +1,152 @@
+"""Vector files and tables of points, as they are stored."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import LeafcubeError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+LAYER_SUFFIXES = (
+    *(".gpkg", ".shp", ".geojson", ".json", ".kml", ".kmz", ".gml", ".fgb", ".gpx", ".zip"),
+    *(".sqlite", ".gdb", ".tab", ".mif", ".dxf", ".geojsonl", ".shz"),
+)
+_SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
+
+# What the KML driver adds to every placemark.
+_KML_DISPLAY = {
+    *("timestamp", "begin", "end", "altitudeMode", "tessellate", "extrude", "visibility"),
+    *("drawOrder", "icon", "snippet"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Shapely geometries (None where a feature has none), and a masked array for each attribute.
+
+    `path` is the file as the user named it, and `files` are all that were read.
+    """
+
+    path: Path
+    geometries: np.ndarray
+    crs: str | None
+    attributes: dict[str, np.ma.MaskedArray]
+    files: tuple[Path, ...]
+
+    def text(self, name: str) -> tuple[str, ...]:
+        """An attribute as text, with "" for a missing value and 7 for 7.0."""
+        column = self.attributes[name]
+        suffix = ".0" if column.dtype.kind == "f" else ""
+        return tuple(
+            "" if missing else str(value).strip().removesuffix(suffix)
+            for value, missing in zip(column.data, np.ma.getmaskarray(column), strict=True)
+        )
+
+    def find(self, name: str) -> str:
+        """The attribute of this name, regardless of case."""
+        alike = [each for each in self.attributes if each.casefold() == name.strip().casefold()]
+        if not alike:
+            raise LeafcubeError(
+                f'{self.path.name} has no attribute "{name}". '
+                f"It has: {', '.join(self.attributes) or 'none'}."
+            )
+        return name if name in alike else alike[0]
+
+
+def file_of(path: Path) -> Path:
+    """The file in QGIS's name for a layer, `farm.gpkg|layername=plots`."""
+    return Path(str(path).partition("|")[0])
+
+
+def is_vector_file(path: Path) -> bool:
+    """Whether `path` names shapes, as opposed to a raster."""
+    return file_of(path).suffix.lower() in LAYER_SUFFIXES + TABLE_SUFFIXES
+
+
+def read_features(path: Path) -> Features:
+    """Read a layer, or a table with columns of coordinates."""
+    file = file_of(path)
+    if not file.exists():
+        raise LeafcubeError(f"{file} does not exist. Check its name and folder.")
+    if file.suffix.lower() in TABLE_SUFFIXES:
+        from .point_tables import read_points
+
+        features = Features(path, *read_points(file), (file,))
+    else:
+        features = _read_layer(path, file)
+    if not len(features.geometries):
+        raise LeafcubeError(f"{path} has no features. If you are editing it, save your edits.")
+    return features
+
+
+def _read_layer(path: Path, file: Path) -> Features:
+    import pyogrio
+    import shapely
+    from pyogrio import errors, raw
+
+    options = dict(re.findall(r"\|(\w+)=([^|]*)", str(path)))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            layer = _choose_layer(file, pyogrio.list_layers(file), options)
+            info = pyogrio.read_info(file, layer)
+            meta, keys, stored, columns = raw.read(
+                file, layer, where=options.get("subset"), return_fids=True, datetime_as_string=True
+            )
+            geometries = shapely.from_wkb(stored, on_invalid="ignore")
+    except (errors.DataSourceError, errors.DataLayerError, ValueError) as error:
+        advice = "Save it from QGIS as a GeoPackage."
+        if file.suffix.lower() == ".shp":
+            advice = "A Shapefile needs its .shx and .dbf files beside it."
+        reason = re.split(r"[.;] |\.;|\.$", str(error))[0]
+        raise LeafcubeError(f"Cannot read shapes from {path}: {reason}. {advice}") from error
+    attributes = {
+        str(name): _typed(values, kind, ogr_kind)
+        for name, values, kind, ogr_kind in zip(
+            meta["fields"], columns, meta["dtypes"], meta["ogr_types"], strict=True
+        )
+    }
+    if "KML" in info["driver"]:
+        attributes = {
+            name: column
+            for name, column in attributes.items()
+            if name not in _KML_DISPLAY and column.count()
+        }
+    # A database keeps its key apart from the attributes, even when it is the user's plot number.
+    if info["fid_column"].lower() not in ("", "fid", "ogc_fid", *map(str.lower, attributes)):
+        attributes = {info["fid_column"]: np.ma.array(keys), **attributes}
+    parts = [file.with_suffix(each) for each in _SHAPEFILE_PARTS if file.suffix.lower() == ".shp"]
+    return Features(path, geometries, meta["crs"], attributes, (file, *parts))
+
+
+def _choose_layer(file: Path, layers: np.ndarray, options: dict[str, str]) -> str:
+    names = [str(name) for name, kind in layers if kind is not None]
+    asked = options.get("layername")
+    if options.get("layerid", "").isdecimal() and int(options["layerid"]) < len(layers):
+        asked = asked or str(layers[int(options["layerid"]), 0])
+    if asked is None and file.suffix.lower() == ".gpx":
+        asked = "waypoints"
+    if not names:
+        raise LeafcubeError(f"{file} has no layer of points or polygons.")
+    if asked in names or (asked is None and len(names) == 1):
+        return asked or names[0]
+    problem = "several layers" if asked is None else f'no layer "{asked}", only'
+    raise LeafcubeError(
+        f'{file} has {problem}: {", ".join(names)}. Name one, as "{file}|layername={names[0]}".'
+    )
+
+
+def _typed(values: np.ndarray, kind: str, ogr_kind: str) -> np.ma.MaskedArray:
+    """A column in its declared type: pyogrio gives integers with gaps as floats."""
+    if values.dtype.kind == "f":
+        missing = np.isnan(values)
+        return np.ma.array(np.where(missing, 0, values).astype(kind), mask=missing)
+    if values.dtype.kind != "O":
+        return np.ma.array(values)
+    missing = np.array([each is None for each in values], bool)
+    text = np.array(["" if each is None else str(each) for each in values], object)
+    return np.ma.array(
+        text.astype("datetime64[D]") if ogr_kind == "OFTDate" else text, mask=missing
+    )
