@@ -40,6 +40,8 @@ class Cube:
     Stored value × gain + offset is the `quantity`; reflectance runs from 0 to 1. `files` are all
     that make up the cube, and `notes` say what the reader assumed. `approximate` marks
     reflectance that was estimated from the image alone, which widens a map's uncertainty.
+    `evidence` says why the values were judged not to be reflectance, and an `empty` cube has no
+    pixel with data.
     """
 
     path: Path
@@ -56,6 +58,8 @@ class Cube:
     approximate: bool = False
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    evidence: str = ""
+    empty: bool = False
 
     @property
     def usable(self) -> Integers:

@@ -1,0 +1,93 @@
+"""Opening a cube, in any format that Leafcube reads."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Integers
+from ..errors import LeafcubeError
+from .cube import Cube, Read
+from .grid import Grid, Window
+from .overrides import Overrides
+from .raw import pick
+from .readers import envi, geotiff, neon
+from .settling import settle
+from .stored import Labels, Stored, check_size, unreadable
+
+# (whether a path is this format's, its reader). The first that claims a path reads it.
+READERS: tuple[tuple[Callable[[Path], bool], Callable[[Path], Stored]], ...] = (
+    (neon.is_neon, neon.read_neon),
+    (geotiff.is_geotiff, geotiff.read_geotiff),
+    (envi.is_envi, envi.read_envi),
+)
+
+_NO_OVERRIDES = Overrides()
+
+
+def open_cube(path: Path, overrides: Overrides = _NO_OVERRIDES) -> Cube:
+    """The cube at `path`. Only its header and a small sample of its pixels are read."""
+    path = Path(path)
+    try:
+        if not path.exists():
+            raise LeafcubeError(f"{path} does not exist. Check the path.")
+        read = next((read for claims, read in READERS if claims(path)), None)
+        if read is None:
+            raise LeafcubeError(
+                f"{path} is not a cube that Leafcube reads. Give an ENVI file with its .hdr beside "
+                "it, a GeoTIFF, a VRT, an EnMAP L2A product, NEON HDF5, or a Hyperion download."
+            )
+        return settle(read(path), overrides)
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def is_cube_file(path: Path) -> bool:
+    """Whether `open_cube` has a reader for this file or folder. Any TIFF counts, a map too."""
+    try:
+        return path.exists() and any(claims(path) for claims, _ in READERS)
+    except OSError:
+        return False
+
+
+def cube_from_array(
+    array: ArrayLike,
+    wavelengths_nm: ArrayLike,
+    fwhm_nm: ArrayLike | None = None,
+    overrides: Overrides = _NO_OVERRIDES,
+) -> Cube:
+    """A cube over (rows, columns, bands), with scale and bad bands worked out as for a file."""
+    values, path = np.asarray(array), Path("the array")
+    if values.ndim != 3 or not values.size or values.dtype.kind not in "iuf":
+        raise LeafcubeError(
+            "A cube must be numbers in the shape (rows, columns, bands), but this array is "
+            f"{values.dtype} in the shape {values.shape}."
+        )
+    if np.ma.is_masked(array):
+        values = np.where(np.ma.getmaskarray(array), np.float32(np.nan), values)
+    height, width, count = values.shape
+    check_size(path, width, height, count)
+    labels = Labels(
+        centres=np.ravel(wavelengths_nm).astype(float),
+        fwhm=None if fwhm_nm is None else np.ravel(fwhm_nm).astype(float),
+        units="nm",
+    )
+    source = _ArraySource(values.astype(values.dtype.newbyteorder("="), copy=False))
+    return settle(Stored(path, "array", Grid(width, height), count, source, labels), overrides)
+
+
+@dataclass(frozen=True, eq=False)
+class _ArraySource:
+    values: np.ndarray
+    chunk: tuple[int, int] = (1, 1)
+
+    def open(self) -> AbstractContextManager[Read]:
+        return nullcontext(self._read)
+
+    def _read(self, window: Window, indexes: Integers) -> np.ndarray:
+        rows = self.values[window.row : window.row + window.height]
+        block = rows[:, window.column : window.column + window.width]
+        return pick(block, indexes, 2).transpose(2, 0, 1)

@@ -1,0 +1,1 @@
+"""One reader a format. Each says what its file declares, and how to read the pixels."""

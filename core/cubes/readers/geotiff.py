@@ -1,0 +1,184 @@
+"""GeoTIFF and VRT cubes, through GDAL."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats, Integers
+from ...errors import LeafcubeError
+from ...spectra.envi_header import Header, find_header, read_header
+from ..cube import Read
+from ..grid import Grid, Window
+from ..placement import place
+from ..stored import Labels, Stored, check_size, unreadable
+from ..tiles import TiledSource
+from .envi import TIFF_SUFFIXES, could_be_data, files_beside, header_labels
+
+_CACHE_BYTES = 32 << 20
+
+
+def is_geotiff(path: Path) -> bool:
+    """Whether the path is a TIFF, a VRT, or a header that has only a TIFF to describe."""
+    if path.suffix.lower() == ".hdr":
+        return path.is_file() and _tiff_of(path) is not None
+    return path.suffix.lower() in (*TIFF_SUFFIXES, ".vrt")
+
+
+def read_geotiff(path: Path) -> Stored:
+    """The cube at `path`. What a header beside it says comes first."""
+    file = (path.suffix.lower() == ".hdr" and _tiff_of(path)) or path
+    with open_raster(file) as raster:
+        check_size(file, raster.width, raster.height, raster.count)
+        if any("complex" in each for each in raster.dtypes):
+            raise LeafcubeError(f"{file} holds complex numbers. Give a cube of reflectance.")
+        kinds = raster.colorinterp
+        numbers = np.array([i + 1 for i, kind in enumerate(kinds) if kind.name != "alpha"] or [1])
+        grid, labels = raster_grid(raster), _labels(raster, numbers)
+        dtype, chunk = np.result_type(*set(raster.dtypes)), raster.block_shapes[0]
+        name, files = raster.driver.replace("GTiff", "GeoTIFF"), tuple(map(Path, raster.files))
+        alpha = raster.count if len(numbers) < raster.count else None
+
+    notes: tuple[str, ...] = ()
+    if beside := _header_of(file, len(numbers)):
+        labels, files = header_labels(beside).over(labels), (*files, beside.path)
+        if grid.transform is None:
+            grid, _ = place(beside, grid.width, grid.height)
+        notes = (f"Band details were read from {beside.path.name}.",)
+    opener = partial(_open_reader, file, numbers, dtype, alpha)
+    source = TiledSource(opener, grid, chunk, len(numbers), dtype.itemsize)
+    return Stored(path, name, grid, len(numbers), source, labels, files, notes)
+
+
+@contextmanager
+def open_raster(path: Path) -> Iterator[Any]:
+    """A rasterio dataset, with GDAL's failures as plain messages. Close it on the same thread."""
+    import rasterio
+
+    with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES), gdal_errors(path), _open(path) as raster:
+        yield raster
+
+
+def _open(path: Path) -> Any:
+    import rasterio
+    from rasterio.errors import NotGeoreferencedWarning
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        driver = "VRT" if path.suffix.lower() == ".vrt" else "GTiff"
+        return rasterio.open(path.absolute(), driver=driver, sharing=False)
+
+
+@contextmanager
+def gdal_errors(path: Path) -> Iterator[None]:
+    """Turn GDAL's failures into a message about `path`."""
+    from rasterio.errors import CRSError, RasterioError
+
+    try:
+        yield
+    except (RasterioError, CRSError, UnicodeError) as error:
+        raise unreadable(path, error.__cause__ or error) from error
+
+
+def raster_grid(raster: Any) -> Grid:
+    """The grid of a rasterio dataset."""
+    if raster.transform.is_identity and not raster.crs:
+        return Grid(raster.width, raster.height)
+    crs = raster.crs.to_wkt() if raster.crs else None
+    return Grid(raster.width, raster.height, tuple(raster.transform)[:6], crs)
+
+
+@contextmanager
+def _open_reader(
+    path: Path, numbers: Integers, dtype: np.dtype, alpha: int | None
+) -> Iterator[Read]:
+    import rasterio
+
+    # GDAL's settings belong to a thread, and a reader may be closed on another than its own.
+    settings = partial(rasterio.Env, GDAL_CACHEMAX=_CACHE_BYTES)
+    with settings(), gdal_errors(path):
+        raster = _open(path)
+        masked = "per_dataset" in [flag.name for flag in raster.mask_flag_enums[0]]
+
+    def read(window: Window, indexes: Integers) -> np.ndarray:
+        area = (
+            (window.row, window.row + window.height),
+            (window.column, window.column + window.width),
+        )
+        with settings(), gdal_errors(path):
+            values = raster.read(numbers[indexes].tolist(), window=area, out_dtype=dtype)
+            if alpha or masked:
+                shown = (
+                    raster.read(alpha, window=area) if alpha else raster.read_masks(1, window=area)
+                )
+                values[:, shown == 0] = 0
+        return values
+
+    try:
+        yield read
+    finally:
+        raster.close()
+
+
+def _labels(raster: Any, numbers: Integers) -> Labels:
+    """Labels from each band's tags, and from the file's own, which use ENVI's keys."""
+    tags = [
+        {key.lower(): value for key, value in raster.tags(number).items()}
+        for number in numbers.tolist()
+    ]
+    bbl, centres = _column(tags, "bbl"), _column(tags, "wavelength", "central_wavelength")
+    gain, offset = (np.array(each)[numbers - 1] for each in (raster.scales, raster.offsets))
+    names = tuple(name or "" for name in np.array(raster.descriptions, object)[numbers - 1])
+    own = Labels(
+        centres=centres,
+        fwhm=_column(tags, "fwhm", "bandwidth"),
+        units=tags[0].get("wavelength_units"),
+        names=names if any(names) else None,
+        good=None if bbl is None else bbl != 0,
+        gain=gain if np.any(gain != 1) else None,
+        offset=offset if offset.any() else None,
+        nodata=raster.nodata,
+    )
+    fields = {
+        key.lower().replace("_", " "): value.strip("{}[] ")
+        for key, value in (raster.tags(ns="ENVI") | raster.tags()).items()
+    }
+    labels = own.over(header_labels(Header(Path(raster.name), fields)))
+    if labels.centres is None and not any("." in name for name in names):
+        # GDAL rounds these to whole nanometres, so they are the last resort.
+        imagery = [raster.tags(number, ns="IMAGERY") for number in numbers.tolist()]
+        centres, fwhm = (_column(imagery, key) for key in ("CENTRAL_WAVELENGTH_UM", "FWHM_UM"))
+        labels = labels if centres is None else replace(labels, centres=centres, fwhm=fwhm)
+    return labels
+
+
+def _column(tags: list[dict[str, str]], *keys: str) -> Floats | None:
+    """The number that every band has under one of the keys, with or without units after it."""
+    for key in keys:
+        try:
+            return np.array([float(each[key].split()[0]) for each in tags])
+        except (KeyError, IndexError, ValueError):
+            continue
+    return None
+
+
+def _tiff_of(header: Path) -> Path | None:
+    """The TIFF that a header describes, where no ENVI data file shares their name."""
+    beside = files_beside(header)
+    tiff = next((each for each in beside if each.suffix.lower() in TIFF_SUFFIXES), None)
+    return tiff if tiff and not any(map(could_be_data, beside)) else None
+
+
+def _header_of(file: Path, count: int) -> Header | None:
+    path = find_header(file)
+    if path is None or _tiff_of(path) != file:
+        return None
+    header = read_header(path)
+    if header.integer("bands", count) != count:
+        raise header.fault("bands", f"must be {count}, as in {file.name}")
+    return header

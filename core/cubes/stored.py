@@ -1,0 +1,78 @@
+"""What a reader finds in a file, before anything is assumed."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from ..arrays import Flags, Floats
+from ..bands import MAX_BANDS
+from ..errors import LeafcubeError
+from .cube import Quantity, Source
+from .grid import Grid
+
+MAX_SIDE = 2_000_000
+MAX_PIXELS = 100_000_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """What a file declares about its bands and values; None where it is silent.
+
+    `centres` and `fwhm` are in the file's own `units`. Reflectance is (stored × `gain` + `offset`)
+    ÷ `scale`. Only a product that can hold nothing else has a `quantity`.
+    """
+
+    centres: Floats | None = None
+    fwhm: Floats | None = None
+    units: str | None = None
+    names: tuple[str, ...] | None = None
+    good: Flags | None = None
+    gain: Floats | None = None
+    offset: Floats | None = None
+    scale: float | None = None
+    nodata: float | None = None
+    sun_zenith_deg: float | None = None
+    quantity: Quantity | None = None
+    approximate: bool | None = None
+
+    def over(self, other: "Labels") -> "Labels":
+        """These labels, and the other's where these are silent."""
+        known = {each.name: getattr(self, each.name) for each in fields(self)}
+        return replace(other, **{name: value for name, value in known.items() if value is not None})
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A raster of `count` bands, as its reader found it."""
+
+    path: Path
+    format: str
+    grid: Grid
+    count: int
+    source: Source
+    labels: Labels
+    files: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def check_size(path: Path, width: int, height: int, count: int) -> None:
+    """Refuse a size that only a damaged file declares."""
+    if not 0 < count <= MAX_BANDS or max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        raise LeafcubeError(
+            f"{path} declares {width:,} × {height:,} pixels in {count:,} bands. Leafcube reads up "
+            f"to {MAX_SIDE:,} pixels a side, {MAX_PIXELS:,} pixels and {MAX_BANDS:,} bands. "
+            "Check that the file is not damaged, or split it."
+        )
+
+
+def unreadable(path: Path, cause: object) -> LeafcubeError:
+    """The error for a file whose bytes cannot be had or decoded."""
+    reason = " ".join(str(getattr(cause, "strerror", None) or cause).split())[:200].rstrip(".")
+    return LeafcubeError(
+        f"Could not read {path}: {reason}. Check that the file is complete and that no other "
+        "program is changing it, or copy it again."
+    )
+
+
+def zenith_from(elevation_deg: float | None) -> float | None:
+    """The sun's zenith angle, where its elevation is one that it can have by day."""
+    return 90 - elevation_deg if elevation_deg is not None and 0 < elevation_deg <= 90 else None
