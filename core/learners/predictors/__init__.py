@@ -1,0 +1,1 @@
+"""Fitted learners as plain arrays, each callable on (samples, features)."""
