@@ -26,10 +26,13 @@ def plan_windows(cube: Cube, area: Window | None = None) -> list[Window]:
     pixels = max(1, BLOCK_VALUES // len(cube.bands))
     width = chunk_columns * max(1, pixels // (chunk_rows * chunk_columns))
     height = chunk_rows * max(1, pixels // (chunk_rows * min(width, cube.grid.width)))
+    # A large chunk is cut into strips, which follow each other so that it is decoded once.
+    strip = max(1, pixels // width) if chunk_rows * chunk_columns > 3 * pixels else height
     return [
         Window(row, column, rows, columns)
-        for row, rows in _spans(area.row, area.height, height)
+        for top, tall in _spans(area.row, area.height, height)
         for column, columns in _spans(area.column, area.width, width)
+        for row, rows in _spans(top, tall, strip)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Which pixels are vegetation."""
+"""Which pixels are vegetation: those with chlorophyll's red absorption, and light enough to see."""
 
 from dataclasses import dataclass
 
@@ -8,29 +8,67 @@ from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
 from ..errors import LeafcubeError
 
-DEFAULT_MIN_NDVI = 0.3
+DEFAULT_MIN_NDVI = 0.35
+# Water and deep shadow reflect less of the near infrared than this.
+_LEAST_INFRARED = 0.08
+
+# Orange, red, the foot and the top of the red edge, and the near infrared: a span, and a wider one.
+_SPANS_NM = (
+    ((615, 645), (540, 645)),
+    ((665, 685), (640, 692)),
+    ((698, 715), (695, 725)),
+    ((735, 757), (730, 1000)),
+    ((775, 880), (730, 1000)),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class VegetationTest:
-    """Call it on (pixels, bands) reflectance. `needed` are the bands that it looks at."""
+    """Call it on (pixels, bands) reflectance. `weights` take the `needed` bands to five means."""
 
-    red: Integers
-    infrared: Integers
+    needed: Integers
+    weights: Floats
     min_ndvi: float
 
-    @property
-    def needed(self) -> Integers:
-        return np.union1d(self.red, self.infrared)
-
     def __call__(self, reflectance: Floats) -> Flags:
-        red, infrared = (reflectance[:, each].mean(axis=1) for each in (self.red, self.infrared))
-        return (infrared - red >= self.min_ndvi * (infrared + red)) & (infrared > 0.08)
+        with np.errstate(invalid="ignore", over="ignore"):
+            return self._judge(self.weights @ reflectance.T[self.needed])
+
+    def _judge(self, means: Floats) -> Flags:
+        orange, red, foot, edge, infrared = means
+        green = infrared - red >= self.min_ndvi * (infrared + red)
+        # Red soil, straw and some paints reach such an NDVI too, but by a ramp and not a step.
+        green &= edge - red >= 0.7 * self.min_ndvi * (edge + red)
+        if self.min_ndvi <= DEFAULT_MIN_NDVI:
+            # Yellow and bleached leaves have a low NDVI, and users look for just those. Unlike
+            # soil, cloud and roofs they still dip in the red, and unlike a few green leaves among
+            # those, they have risen again by 710 nm.
+            dipped = (orange > red) & (foot > 1.06 * red) & (foot > 1.03 * orange) & (red > 0.08)
+            green |= dipped & (foot - red > 0.55 * (edge - red)) & (infrared < 1.15 * edge)
+        return green & (infrared > _LEAST_INFRARED)
 
 
 def vegetation_test(bands: Bands, min_ndvi: float | None = None) -> VegetationTest:
     """The test for pixels at `bands`. Raises LeafcubeError where they cannot show vegetation."""
-    red, infrared = (np.flatnonzero(bands.between(span)) for span in ((660, 685), (750, 880)))
-    if not (len(red) and len(infrared)):
-        raise LeafcubeError(f"Bands from {bands} cannot tell vegetation.")
-    return VegetationTest(red, infrared, DEFAULT_MIN_NDVI if min_ndvi is None else min_ndvi)
+    if min_ndvi is not None and not -1 <= min_ndvi <= 1:
+        raise LeafcubeError(f"NDVI runs from -1 to 1, so {min_ndvi:g} is no threshold.", "min_ndvi")
+    chosen = [_bands_for(bands, *spans) for spans in _SPANS_NM]
+    red, infrared = chosen[1], chosen[-1]
+    if not (red.any() and infrared.any()):
+        raise LeafcubeError(
+            f"Bands from {bands} cannot tell vegetation: that takes a red band near 670 nm and a "
+            "near-infrared one past 730 nm."
+        )
+    members = np.array([each if each.any() else red for each in chosen], np.float32)
+    needed = np.flatnonzero(members.any(axis=0))
+    weights = members[:, needed] / members.sum(axis=1, keepdims=True)
+    return VegetationTest(needed, weights, DEFAULT_MIN_NDVI if min_ndvi is None else min_ndvi)
+
+
+def _bands_for(bands: Bands, span_nm: tuple[float, float], wider_nm: tuple[float, float]) -> Flags:
+    """The bands in the span, or else the nearest one in the wider span, or else none."""
+    inside = bands.between(span_nm)
+    if inside.any():
+        return inside
+    away_nm = np.where(bands.between(wider_nm), np.abs(bands.centres_nm - np.mean(span_nm)), np.inf)
+    return np.isfinite(away_nm) & (away_nm == away_nm.min())

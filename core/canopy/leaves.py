@@ -1,0 +1,88 @@
+"""Measured leaves, made ready for the lift: checked, and given a transmittance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..bands import Bands
+from ..training.data import TrainingSet
+from .checks import NotLeavesError, check_leaves
+from .constants import Constants, constants_at
+from .inversion import fit_leaves
+from .prospect import Prospect
+
+# Canopies are simulated on this grid: fine where the pigments and the red edge are.
+GRID = Bands(np.r_[np.arange(404.0, 800, 4), np.arange(800.0, 2450, 8)])
+_FITTED = Bands(np.r_[np.arange(440.0, 800, 5), np.arange(800.0, 2401, 20)])
+
+
+@dataclass(frozen=True, eq=False)
+class Leaves:
+    """The training set's `rows` that are leaves, with (leaves, bands) optics at `constants.bands`.
+
+    Reflectance is as measured, and transmittance is PROSPECT's. `mottling` is how each changes when
+    the leaves of a plant differ around these: for half of them with 50% more pigment, and half with
+    50% less. `coating` is the reflectance that the trait adds at the surface, as dust does; it is
+    0 for a trait that lies inside the leaf.
+    """
+
+    rows: Integers
+    constants: Constants
+    reflectance: Floats
+    transmittance: Floats
+    mottling: tuple[Floats, Floats]
+    coating: Floats
+
+
+def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
+    """The leaves, at the part of the grid that the `wanted` bands see."""
+    fitted = _measured_part(_FITTED, data.bands)
+    if len(fitted) < 12:
+        raise NotLeavesError(
+            f"The training spectra ({data.bands}) show too little of a leaf between 440 and "
+            "2400 nm to be lifted to canopy level. Train on canopy spectra, with --level canopy.",
+            "model",
+        )
+    measured = data.reflectance @ data.bands.weights(fitted)
+    fit = fit_leaves(Prospect(constants_at(fitted)), measured)
+    rows = np.flatnonzero(check_leaves(fitted, measured, fit))
+
+    grid = _measured_part(GRID, data.bands)
+    grid = grid.take(wanted.distance_nm(grid.centres_nm) <= 40 + wanted.widths_nm.max())
+    constants = constants_at(grid)
+    model, layers, contents = Prospect(constants), fit.layers[rows], fit.contents[rows]
+    even = model(layers, contents)
+    paler, darker = (model(layers, contents * (share, share, 1, 1, 1, 1)) for share in (0.5, 1.5))
+    reflected, transmitted = ((paler[i] + darker[i]) / 2 - even[i] for i in range(2))
+    return Leaves(
+        rows,
+        constants,
+        np.clip(data.reflectance[rows] @ data.bands.weights(grid), 0.002, 0.9).astype(np.float32),
+        ((1 - fit.surface[rows, None]) * even[1]).astype(np.float32),
+        (reflected.astype(np.float32), transmitted.astype(np.float32)),
+        _coating(fitted, measured[rows], data.target[rows]).astype(np.float32)[:, None],
+    )
+
+
+def _measured_part(grid: Bands, measured: Bands) -> Bands:
+    """The grid where the leaves were measured, and no sharper than they were."""
+    part = grid.take(measured.distance_nm(grid.centres_nm) <= 4)
+    widths_nm = np.interp(part.centres_nm, measured.centres_nm, measured.widths_nm)
+    return Bands(part.centres_nm, np.maximum(part.widths_nm, widths_nm))
+
+
+def _coating(bands: Bands, reflectance: Floats, target: Floats) -> Floats:
+    """How much the trait brightens each leaf where pigments absorb all that gets inside.
+
+    It is 0 unless the trait and that brightness rise together.
+    """
+    visible = bands.between((440, 690))
+    if not visible.any():
+        return np.zeros(len(target))
+    floor = reflectance[:, visible].min(axis=1)
+    if np.corrcoef(np.argsort(np.argsort([floor, target])))[0, 1] < 0.5:
+        return np.zeros(len(target))
+    low, high = target <= np.quantile(target, 1 / 3), target >= np.quantile(target, 2 / 3)
+    brighter = np.median(floor[high]) - np.median(floor[low])
+    return max(brighter, 0) / (target[high].mean() - target[low].mean()) * (target - target.min())

@@ -1,0 +1,121 @@
+"""Simulated pixels of vegetation: 4SAIL, and what real scenes have that it lacks."""
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from .conditions import Conditions
+from .draws import Draws
+from .leaves import Leaves
+from .prospect import Prospect
+from .sail import Foliage, geometry_of
+
+_SOIL_DRYNESS = {"dark": (0.0, 0.25), "bright": (0.6, 1.0)}
+_CROWN_SHARE, _SINGLE_LEAF_SHARE = 0.15, 0.18
+
+
+class Scenes:
+    """Call it with the leaves to use, for the (pixels, bands) reflectance of their canopies."""
+
+    def __init__(self, leaves: Leaves, conditions: Conditions) -> None:
+        self._leaves, self._conditions = leaves, conditions
+        bands = leaves.constants.bands
+        self._nm = bands.centres_nm.astype(np.float32)
+        self._dead = _dead_leaves(Prospect(leaves.constants))
+        bare = conditions.bare_soil
+        self._bare = bare and (bare.reflectance @ bare.bands.weights(bands)).astype(np.float32)
+
+    def __call__(self, which: Integers, draw: Draws) -> Floats:
+        conditions = self._conditions
+        geometry = geometry_of(
+            leaf_angle_deg=draw.uniform(*conditions.leaf_angle_deg)[:, 0],
+            leaf_size=draw.uniform(0.01, 0.25)[:, 0],
+            sun_deg=draw.uniform(*conditions.sun_zenith_deg)[:, 0],
+            view_deg=np.minimum(np.abs(draw.normal(10)), 30)[:, 0],
+            apart_deg=draw.uniform(0, 180)[:, 0],
+        )
+        foliage = Foliage(*self._optics(which, draw), geometry)
+        soil = self._soil(draw)
+        low, high = conditions.leaf_area
+        leaf_area = low + (high - low) * draw.uniform() ** 1.2
+        sky_share = np.minimum(draw.uniform(0.05, 0.35) * (self._nm / 550) ** -1.3, 1)
+
+        light = foliage.over(soil, leaf_area)
+        pixels = light.in_sun + sky_share * (light.in_sky - light.in_sun)
+        pixels = np.where(
+            draw.chance(_CROWN_SHARE), _crowns(foliage, soil, leaf_area, draw), pixels
+        )
+        single = _single_leaves(foliage, soil, leaf_area, sky_share, draw)
+        single += draw.uniform() * draw.uniform() * (pixels - single)
+        pixels = np.where(draw.chance(_SINGLE_LEAF_SHARE) * draw.rough, single, pixels)
+        # Bare ground between rows and plants, in sun or in shade.
+        return pixels + draw.mostly_small(0.35) * (soil * draw.uniform(0.2, 1) - pixels)
+
+    def _optics(self, which: Integers, draw: Draws) -> tuple[Floats, Floats]:
+        """The reflectance and transmittance of a canopy's foliage."""
+        leaves = self._leaves
+        mottled = draw.mostly_small(1, power=4)
+        reflectance = leaves.reflectance[which] + mottled * leaves.mottling[0][which]
+        through = leaves.transmittance[which] + mottled * leaves.mottling[1][which]
+
+        # Transmittance is only an estimate; twigs and coatings stop light, and veins leak it.
+        through *= (1 + draw.normal(0.04)) * (1 - draw.uniform() * (0.06 + 0.15 * draw.rough))
+        through *= np.exp(-draw.uniform(0.2, 1.3) * leaves.coating[which] / 0.07)
+        through += draw.uniform(0, 0.03) * (1 - 2 * through)
+        through = np.clip(through, 0, 0.995 - reflectance)
+
+        # Curled and backlit leaves show the sensor more of the light that they transmit.
+        swapped = draw.uniform(-0.08, 0.4) * draw.rough * (through - reflectance)
+        reflectance, through = reflectance + swapped, np.maximum(through - swapped, 0)
+
+        dead, share = draw.rows_of(self._dead), draw.mostly_small(0.25)
+        return (
+            reflectance + share * (dead[:, 0] - reflectance),
+            through + share * (dead[:, 1] * draw.uniform() - through),
+        )
+
+    def _soil(self, draw: Draws) -> Floats:
+        if self._bare is not None:
+            return np.clip(draw.rows_of(self._bare) * draw.uniform(0.7, 1.15), 0, 0.8)
+        dry, wet = self._leaves.constants.soils.astype(np.float32)
+        dryness = draw.uniform(*_SOIL_DRYNESS.get(self._conditions.soil, (0, 1)))
+        redness = draw.normal(0.125) * np.tanh((self._nm - 600) / 150)
+        soil = (wet + dryness * (dry - wet)) * draw.uniform(0.4, 1.3) * np.exp(redness)
+        litter = draw.rows_of(self._dead)[:, 0] * draw.uniform(0.4, 0.9)
+        return np.minimum(soil + draw.chance(0.3) * draw.uniform() * (litter - soil), 0.8)
+
+
+def _dead_leaves(model: Prospect) -> Floats:
+    """The (leaves, 2, bands) reflectance and transmittance of straw, litter and bark."""
+    low, high = (1.5, 0, 0, 0, 0.3, 0, 0.005), (3, 0, 3, 0, 2.5, 0.003, 0.02)
+    drawn = np.random.default_rng(0).uniform(low, high, (64, len(low)))
+    return np.stack(model(drawn[:, 0], drawn[:, 1:]), axis=1).astype(np.float32)
+
+
+def _crowns(foliage: Foliage, soil: Floats, leaf_area: Floats, draw: Draws) -> Floats:
+    """Shoots and tree crowns, where a scattered photon meets another leaf with some chance p.
+
+    They scatter ω (1 - p) / (1 - p ω) of the light that they stop, for a leaf albedo ω.
+    """
+    albedo, geometry = foliage.reflectance + foliage.transmittance, foliage.geometry
+    again = draw.uniform(0.35, 0.88)
+    scattered = -np.expm1(-geometry.sun * leaf_area) * albedo * (1 - again) / (1 - again * albedo)
+    gaps = np.exp(-(geometry.sun + geometry.view) * leaf_area)
+    return draw.uniform(0.45, 0.75) * scattered + gaps * soil
+
+
+def _single_leaves(
+    foliage: Foliage, soil: Floats, leaf_area: Floats, sky_share: Floats, draw: Draws
+) -> Floats:
+    """A centimetre pixel: one leaf at some depth, in sun or in shade, lit from either side."""
+    geometry = foliage.geometry
+    depth = -np.log1p(draw.uniform() * np.expm1(-geometry.view * leaf_area)) / geometry.view
+    depth = np.minimum(depth, leaf_area)
+    down, up = foliage.diffuse_at(depth, soil, leaf_area, sky_share)
+    sunlit = np.clip((draw.uniform() < np.exp(-geometry.sun * depth)) + draw.normal(0.2), 0, 1)
+    beam = sunlit * (1 - sky_share) * draw.uniform(0.1, 1.3)
+    from_front, tilt = draw.chance(0.85), draw.uniform(0, 0.45)
+    # A leaf that stands clear of its neighbours gets less of their light.
+    crowding = np.minimum(draw.uniform(-0.3, 2), 1).clip(0)
+    front = beam * from_front + 0.05 + crowding * (down + tilt * (up - down))
+    back = crowding * (beam * ~from_front + up + tilt * (down - up))
+    return foliage.reflectance * front + foliage.transmittance * back
