@@ -6,9 +6,9 @@ from typing import cast
 import numpy as np
 
 from ..arrays import Floats
-from .learner import standardised
 from .parameters import PER_FEATURE, Parameter, Setting, absolute
 from .predictors.kernel import Kernel, Shape, distance_terms, likeness
+from .whitening import whitened, whitening_parameters
 
 KERNEL_PARAMETERS = (
     Parameter(
@@ -21,12 +21,8 @@ KERNEL_PARAMETERS = (
         words=("scale", "auto"),
     ),
     Parameter("kernel", "shape of the kernel", "rbf", words=("rbf", "matern")),
-    Parameter("components", "principal components kept", "all", 1, 1e5, whole=True, words=("all",)),
-    Parameter("whiten", "divide components by their variance to this power", 0.0, 0, 0.5),
+    *whitening_parameters(0.0),
 )
-
-# Components with less than this share of the first one's variance are not scaled up any further.
-_FAINTEST = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +40,9 @@ class Space:
 
     @classmethod
     def of(cls, x: Floats, setting: Setting) -> "Space":
-        """Standardise, whiten if asked, and fold in gamma. Whitening keeps the total variance."""
-        z, centre, scale = standardised(x)
+        """Standardise, whiten if asked, and fold in gamma."""
+        z, centre, projection = whitened(x, setting)
         total = float(np.einsum("sf,sf->", z, z)) / len(z) or 1.0
-        projection = 1 / scale
-        if setting["components"] != "all" or setting["whiten"]:
-            count = x.shape[1] if setting["components"] == "all" else int(setting["components"])
-            axes = _whitening(z, count, float(setting["whiten"]), total)
-            z, projection = z @ axes.T, axes / scale
         named = {"scale": 1 / total, "auto": 1 / x.shape[1]}
         gamma = named.get(str(setting["gamma"])) or absolute(setting["gamma"], 1 / x.shape[1])
         # Matérn 3/2 with the length scale of exp(-gamma d²), which is 1 / sqrt(2 gamma).
@@ -70,17 +61,3 @@ class Space:
     ) -> Kernel:
         """The predictor with these weights on these of the points."""
         return Kernel(self.shape, self.centre, self.projection, vectors, weights, intercept, slope)
-
-
-def _whitening(z: Floats, count: int, power: float, total: float) -> Floats:
-    """The top (components, features) principal axes, each times its variance to the -power."""
-    if z.shape[1] > len(z):
-        _, singular, axes = np.linalg.svd(z, full_matrices=False)
-        variances = singular**2 / len(z)
-    else:
-        variances, vectors = np.linalg.eigh(z.T @ z / len(z))
-        variances, axes = variances[::-1], vectors.T[::-1]
-    count = min(count, max(len(z) - 1, 1))
-    variances = np.maximum(variances[:count], _FAINTEST * (variances[0] or 1.0))
-    factors = variances**-power * np.sqrt(total / np.sum(variances ** (1 - 2 * power)))
-    return axes[:count] * factors[:, None]
