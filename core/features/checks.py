@@ -1,4 +1,4 @@
-"""What a fitted value asks of its own arrays, and the layout in which it computes."""
+"""What a fitted value asks of its own arrays."""
 
 import numpy as np
 
@@ -34,15 +34,3 @@ def check_indexes(name: str, array: Integers, count: int, lowest: int = 0) -> No
 def check_inputs(inputs: int) -> None:
     """Require a believable number of input columns."""
     require(0 < inputs <= MAX_COLUMNS, f"there cannot be {inputs} inputs")
-
-
-def by_column(values: Floats, inputs: int) -> Floats:
-    """(samples, inputs) values as float32 (inputs, samples), with each row's samples adjacent.
-
-    Pixels come that way already, and are not copied.
-    """
-    if values.ndim != 2 or values.shape[1] != inputs:
-        raise ValueError(f"expected {inputs} columns, but the values' shape is {values.shape}")
-    if values.dtype == np.float32 and values.strides[0] == 4:
-        return values.T
-    return np.ascontiguousarray(values.T, np.float32)

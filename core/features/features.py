@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .checks import MAX_COLUMNS, by_column, check_indexes, check_inputs, require
+from .checks import MAX_COLUMNS, check_indexes, check_inputs, require
+from .columns import by_column
 from .steps import Mix, Step, Take, is_linear
 
 MAX_STEPS = 32

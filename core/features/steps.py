@@ -15,6 +15,7 @@ from ..arrays import Floats, Integers
 from ..errors import LeafcubeError
 from ..formulas import Formula
 from .checks import check_indexes, check_numbers, require
+from .columns import product, squared_lengths
 from .continuum import divide_by_hull
 
 # Reflectance below this is noise, and counts as this in logarithms and continuum removal.
@@ -77,7 +78,7 @@ class Mix:
     def __call__(self, values: Floats) -> Floats:
         mixed = np.empty((len(self.weights), values.shape[1]), values.dtype)
         for outputs, inputs, weights in self._blocks:
-            np.matmul(weights, values[inputs], out=mixed[outputs])
+            product(weights, values[inputs], out=mixed[outputs])
         return mixed
 
     def keep(self, wanted: Integers, inputs: int) -> tuple[list["Step"], Integers]:
@@ -120,10 +121,10 @@ class Rescale(_WholeSpectrum):
 
     def __call__(self, values: Floats) -> Floats:
         if self.method != "normalised":
-            values = values - np.einsum("bs->s", values) / len(values)
+            values = values - product(np.ones(len(values), values.dtype), values) / len(values)
         if self.method == "centre":
             return values
-        squares = np.einsum("bs,bs->s", values, values)
+        squares = squared_lengths(values)
         size = np.sqrt(squares / max(len(values) - 1, 1) if self.method == "snv" else squares)
         # What is left of a flat spectrum is rounding error, which must not be blown up.
         return values * ((size > _FLAT) / np.maximum(size, _FLAT))
@@ -183,10 +184,9 @@ class Indices:
         results = np.empty((len(self.indices), values.shape[1]), values.dtype)
         for result, index in zip(results, self.indices, strict=True):
             terms = zip(index.parsed.names, index.columns, strict=True)
-            value = index.parsed.evaluate({name: values[column] for name, column in terms})
-            np.clip(value, -LARGEST_INDEX, LARGEST_INDEX, out=result, where=np.isfinite(value))
-            result[~np.isfinite(value)] = 0
-        return results
+            result[:] = index.parsed.evaluate({name: values[column] for name, column in terms})
+        np.copyto(results, 0, where=~np.isfinite(results))
+        return np.clip(results, -LARGEST_INDEX, LARGEST_INDEX, out=results)
 
     def keep(self, wanted: Integers, inputs: int) -> tuple[list["Step"], Integers]:
         kept = [self.indices[each] for each in wanted]

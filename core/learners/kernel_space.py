@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .parameters import PER_FEATURE, Parameter, Setting, absolute
-from .predictors.kernel import Kernel, Shape, distance_terms, likeness
+from .predictors.kernel import Kernel, Shape, likeness
 from .whitening import whitened, whitening_parameters
 
 KERNEL_PARAMETERS = (
@@ -52,9 +52,10 @@ class Space:
 
     def kernel(self, vectors: Floats, points: Floats) -> Floats:
         """The (vectors, points) likenesses."""
-        padded = np.empty((points.shape[1] + 2, len(points)))
-        padded[:-2] = points.T
-        return likeness(self.shape, distance_terms(vectors), padded)
+        exponent = (2 * vectors) @ points.T
+        exponent -= np.einsum("vd,vd->v", vectors, vectors)[:, None]
+        exponent -= np.einsum("pd,pd->p", points, points)
+        return likeness(self.shape, exponent)
 
     def predictor(
         self, vectors: Floats, weights: Floats, intercept: float, slope: Floats | None = None

@@ -1,5 +1,6 @@
 """Support vector regression, as `StandardScaler` and scikit-learn's `SVR`."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,8 @@ from .predictors.precision import lightest
 # The solver stops at these errors, in SDs of the target.
 _FINAL_TOLERANCE = 2e-5
 _SEARCH_TOLERANCE = 1e-2
+# A huge C on noisy data converges very slowly, long after the fit has stopped improving.
+_MOST_STEPS = 2_000_000
 
 
 def _in_sds(setting: Setting, sd: float) -> tuple[float, float]:
@@ -29,9 +32,10 @@ def _in_sds(setting: Setting, sd: float) -> tuple[float, float]:
 def _solve(kernel: Floats, y: Floats, setting: Setting, tolerance: float) -> tuple[Floats, float]:
     from sklearn.svm import SVR
 
+    warnings.filterwarnings("ignore", "Solver terminated early")
     sd = float(spread(y))
     cost, epsilon = _in_sds(setting, sd)
-    fitted = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=tolerance)
+    fitted = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=tolerance, max_iter=_MOST_STEPS)
     fitted.fit(kernel, (y - y.mean()) / sd)
     weights = np.zeros(len(y))
     weights[fitted.support_] = fitted.dual_coef_[0] * sd

@@ -1,7 +1,6 @@
 """Random forests and single trees, as `RandomForestRegressor` and `DecisionTreeRegressor`."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,8 @@ from .growing import Grower, count_of, depth_limit, smallest_leaf
 from .learner import LARGE, Fold, Grid, Learner, gathered, spread
 from .parameters import Parameter, Range, Setting
 from .predictors.forest import MAX_DEPTH, Forest
+
+_MANY_FOLDS = 9
 
 _TREE_PARAMETERS = (
     Parameter("min_samples_leaf", "fewest samples in a leaf", 1, 1e-9, 1e9, share=True),
@@ -101,14 +102,15 @@ def _all_tree_counts(
     counts = np.array([each["n_estimators"] for each in settings])
     bootstrap = setting["bootstrap"] == "true"
     left_out = sum(len(y) - len(train) for train, _ in folds)
-    served = max(len(folds) // 3, 1) if bootstrap and left_out <= len(y) else 1
+    shared = bootstrap and len(folds) >= _MANY_FOLDS and left_out <= len(y)
+    trains = np.array([np.bincount(train, minlength=len(y)) > 0 for train, _ in folds])
     draws = count_of(setting["max_samples"], sum(len(train) for train, _ in folds) // len(folds))
 
     def one_tree_a_fold(number: int) -> Floats:
         random = np.random.default_rng([seed, number])
         predictions = np.full(len(y), np.nan)
-        for together in np.array_split(random.permutation(len(folds)), -(-len(folds) // served)):
-            rows = reduce(np.intersect1d, (folds[each][0] for each in together))
+        for together in np.array_split(random.permutation(len(folds)), 3 if shared else len(folds)):
+            rows = np.flatnonzero(trains[together].all(axis=0))
             tests = np.concatenate([folds[each][1] for each in together], dtype=np.int64)
             drawn = rows[random.integers(len(rows), size=draws)] if bootstrap else rows
             predictions[tests] = grower.grow(drawn, setting, random)(grower.columns, tests)[0]

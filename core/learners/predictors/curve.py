@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ...arrays import Floats
-from ...features.checks import by_column, check_inputs, check_numbers, require
+from ...features.checks import check_inputs, check_numbers, require
+from ...features.columns import by_column
 
 Transform = Literal["identity", "log", "inverse"]
 

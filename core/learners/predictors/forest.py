@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Integers
-from ...features.checks import by_column, check_indexes, check_inputs, check_numbers, require
+from ...features.checks import check_indexes, check_inputs, check_numbers, require
+from ...features.columns import by_column
 from .forest_loops import SPLITS_A_PASS, descend, sweep
 
 MAX_DEPTH = 1000

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...features.checks import check_numbers, require
+from ...features.columns import product, squared_lengths
 from .tiles import in_tiles
 
 Shape = Literal["rbf", "matern"]
@@ -51,7 +52,10 @@ class Kernel:
 
     @cached_property
     def _terms(self) -> Floats:
-        return distance_terms(self.vectors)
+        """[2v, -1, -|v|²] for each vector: its product with [z, |z|², 1] is -|z - v|²."""
+        squares = np.einsum("vd,vd->v", self.vectors, self.vectors, dtype=float)
+        terms = np.column_stack([2 * self.vectors, -np.ones(len(squares)), -squares])
+        return terms.astype(self.vectors.dtype)
 
     def _predict(self, columns: Floats) -> Floats:
         padded = np.empty((len(self.projection) + 2, columns.shape[1]), self.vectors.dtype)
@@ -60,22 +64,15 @@ class Kernel:
             np.subtract(columns, self.centre[:, None], out=z)
             z *= self.projection[:, None]
         else:
-            np.matmul(self.projection, columns - self.centre[:, None], out=z)
-        values = self.weights @ likeness(self.shape, self._terms, padded) + self.intercept
-        return values if self.slope is None else values + self.slope @ z
+            product(self.projection, columns - self.centre[:, None], out=z)
+        padded[-2], padded[-1] = squared_lengths(z), 1
+        kernel = likeness(self.shape, product(self._terms, padded))
+        values = product(self.weights, kernel) + self.intercept
+        return values if self.slope is None else values + product(self.slope, z)
 
 
-def distance_terms(vectors: Floats) -> Floats:
-    """[2v, -1, -|v|²] for each vector: its product with [z, |z|², 1] is -|z - v|²."""
-    squares = np.einsum("vd,vd->v", vectors, vectors, dtype=float)
-    return np.column_stack([2 * vectors, -np.ones(len(vectors)), -squares]).astype(vectors.dtype)
-
-
-def likeness(shape: Shape, terms: Floats, padded: Floats) -> Floats:
-    """The (vectors, samples) kernel. `padded` is (dimensions, samples) z, and two spare rows."""
-    np.einsum("ds,ds->s", padded[:-2], padded[:-2], out=padded[-2])
-    padded[-1] = 1
-    exponent = terms @ padded
+def likeness(shape: Shape, exponent: Floats) -> Floats:
+    """The kernel's values, from the negative squared distances, which it overwrites."""
     if shape == "rbf":
         return np.exp(exponent, out=exponent)
     distance = np.sqrt(np.abs(exponent, out=exponent), out=exponent)

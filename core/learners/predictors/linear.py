@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...features.checks import check_numbers, require
+from ...features.columns import product
 from .tiles import in_tiles
 
 
@@ -30,4 +31,4 @@ class Linear:
         return in_tiles(self._predict, x, self.inputs, width)
 
     def _predict(self, columns: Floats) -> Floats:
-        return self.coefficients @ columns + self.intercept
+        return product(self.coefficients, columns) + self.intercept

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...features.checks import check_numbers, require
+from ...features.columns import product
 from .tiles import in_tiles
 
 MAX_LAYERS = 16
@@ -34,7 +35,7 @@ class Layer:
         check_numbers("a layer's biases", self.biases, len(self.weights))
 
     def __call__(self, columns: Floats) -> Floats:
-        sums = self.weights @ columns
+        sums = product(self.weights, columns)
         sums += self.biases[:, None]
         return activate(self.activation, sums)
 
