@@ -60,6 +60,7 @@ class Cube:
     notes: tuple[str, ...] = ()
     evidence: str = ""
     empty: bool = False
+    day_of_year: int | None = None
 
     @property
     def usable(self) -> Integers:

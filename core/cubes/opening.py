@@ -14,12 +14,15 @@ from .cube import Cube, Read
 from .grid import Grid, Window
 from .overrides import Overrides
 from .raw import pick
-from .readers import envi, geotiff, neon
+from .readers import enmap, envi, geotiff, hyperion, neon, vrt
 from .settling import settle
 from .stored import Labels, Stored, check_size, unreadable
 
 # (whether a path is this format's, its reader). The first that claims a path reads it.
 READERS: tuple[tuple[Callable[[Path], bool], Callable[[Path], Stored]], ...] = (
+    (hyperion.is_hyperion, hyperion.read_hyperion),
+    (enmap.is_enmap, enmap.read_enmap),
+    (vrt.is_vrt, vrt.read_vrt),
     (neon.is_neon, neon.read_neon),
     (geotiff.is_geotiff, geotiff.read_geotiff),
     (envi.is_envi, envi.read_envi),
@@ -30,7 +33,11 @@ _NO_OVERRIDES = Overrides()
 
 def open_cube(path: Path, overrides: Overrides = _NO_OVERRIDES) -> Cube:
     """The cube at `path`. Only its header and a small sample of its pixels are read."""
-    path = Path(path)
+    return settle(read_stored(Path(path)), overrides)
+
+
+def read_stored(path: Path) -> Stored:
+    """What the file at `path` declares, with nothing assumed."""
     try:
         if not path.exists():
             raise LeafcubeError(f"{path} does not exist. Check the path.")
@@ -39,8 +46,10 @@ def open_cube(path: Path, overrides: Overrides = _NO_OVERRIDES) -> Cube:
             raise LeafcubeError(
                 f"{path} is not a cube that Leafcube reads. Give an ENVI file with its .hdr beside "
                 "it, a GeoTIFF, a VRT, an EnMAP L2A product, NEON HDF5, or a Hyperion download."
+                + " Unpack other archives first."
+                * (path.suffix.lower() in (".zip", ".gz", ".tar"))
             )
-        return settle(read(path), overrides)
+        return read(path)
     except OSError as error:
         raise unreadable(path, error) from error
 

@@ -35,8 +35,8 @@ def settle(stored: Stored, overrides: Overrides) -> Cube:
         found = _survey(stored, declared_nodata)
         given = "hyperion" if _has_hyperion_gaps(found) else None
     bands, good, notes = find_bands(stored, given)
-    gain = _per_band(stored, labels.gain, 1.0, "gain")
-    offset = _per_band(stored, labels.offset, 0.0, "offset")
+    gain = per_band(stored, labels.gain, 1.0, "gain")
+    offset = per_band(stored, labels.offset, 0.0, "offset")
     cube = Cube(
         path=stored.path,
         format=stored.format,
@@ -49,22 +49,25 @@ def settle(stored: Stored, overrides: Overrides) -> Cube:
         source=stored.source,
         quantity=labels.quantity or "reflectance",
         sun_zenith_deg=labels.sun_zenith_deg,
+        day_of_year=labels.day_of_year,
         approximate=bool(labels.approximate),
         files=stored.files,
         notes=(*stored.notes, *notes),
     )
-    cube = _drop(cube, _per_band(stored, labels.good, 1, "bbl") == 0, "marked bad in the file")
-    cube = _drop(cube, gain == 0, "whose gain is 0")
+    cube = drop_bands(cube, per_band(stored, labels.good, 1, "bbl") == 0, "marked bad in the file")
+    cube = drop_bands(cube, gain == 0, "whose gain is 0")
     if (numbers := hyperion_numbers(bands)) is not None:
-        cube = _drop(cube, ~hyperion_good(numbers), "that Hyperion does not calibrate, or repeats")
+        cube = drop_bands(
+            cube, ~hyperion_good(numbers), "that Hyperion does not calibrate, or repeats"
+        )
     if overrides.bad_bands:
-        cube = _drop(cube, screening.listed_bands(overrides.bad_bands, bands), "as asked")
+        cube = drop_bands(cube, screening.listed_bands(overrides.bad_bands, bands), "as asked")
     if overrides.scale is not None:
         gain = np.full(stored.count, 1 / overrides.scale)
         cube = replace(cube, gain=gain, offset=np.zeros(stored.count), quantity="reflectance")
     if cube.quantity == "radiance":
         # A product that says so has fixed bands and scale, and is slow to sample.
-        return cube
+        return replace(cube, evidence="it is a product of radiance")
     return _weigh(cube, stored, overrides, found or _survey(stored, declared_nodata))
 
 
@@ -76,7 +79,7 @@ def _weigh(cube: Cube, stored: Stored, overrides: Overrides, found: Survey) -> C
     if not found.stored.size:
         return replace(cube, empty=True, gain=cube.gain / (_declared_scale(stored, overrides) or 1))
     empty = screening.empty_bands(found.stored, cube.nodata, cube.bands)
-    cube = _drop(cube, empty, "that hold no data")
+    cube = drop_bands(cube, empty, "without data")
 
     missing = is_missing(found.stored, cube.nodata)
     gaps = missing[cube.good].sum(axis=0)
@@ -91,9 +94,9 @@ def _weigh(cube: Cube, stored: Stored, overrides: Overrides, found: Survey) -> C
         cube = _measure(cube, stored, dry, values, found.stored.dtype)
     if cube.quantity != "reflectance":
         return cube
-    cube = _drop(cube, wet, "in the air's water vapour absorption")
+    cube = drop_bands(cube, wet, "in the air's water vapour absorption")
     dead = screening.dead_ends(cube.bands, cube.good, _scaled(cube, values))
-    return _drop(cube, dead, "at the ends that hold only noise")
+    return drop_bands(cube, dead, "of mere noise at the ends")
 
 
 def _measure(cube: Cube, stored: Stored, which: Flags, values: Floats, dtype: np.dtype) -> Cube:
@@ -152,12 +155,12 @@ def _has_hyperion_gaps(found: Survey) -> bool:
     return not filled[~calibrated].any() and bool(filled[7:57].all())
 
 
-def _drop(cube: Cube, bad: Flags, why: str) -> Cube:
+def drop_bands(cube: Cube, bad: Flags, why: str) -> Cube:
     """The cube without the `bad` bands, with a note on those that were still good."""
     bad = bad & cube.good
     if not bad.any():
         return cube
-    words = f"{screening.describe_bands(cube.bands, bad)} {why}"
+    words = f"{screening.describe_bands(cube.bands.take(cube.good), bad[cube.good])} {why}"
     if np.array_equal(bad, cube.good):
         raise LeafcubeError(
             f"{cube.path} has no good band left without the {words}. Check its bad band list, "
@@ -166,7 +169,8 @@ def _drop(cube: Cube, bad: Flags, why: str) -> Cube:
     return replace(cube, good=cube.good & ~bad, notes=(*cube.notes, f"Left out {words}."))
 
 
-def _per_band(stored: Stored, values: np.ndarray | None, default: float, name: str) -> Floats:
+def per_band(stored: Stored, values: np.ndarray | None, default: float, name: str) -> Floats:
+    """A file's list, its one value or the default, for each band."""
     if values is None:
         return np.full(stored.count, float(default))
     if len(values) not in (1, stored.count) or not np.all(np.abs(values) < 1e30):

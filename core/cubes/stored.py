@@ -18,7 +18,8 @@ class Labels:
     """What a file declares about its bands and values; None where it is silent.
 
     `centres` and `fwhm` are in the file's own `units`. Reflectance is (stored × `gain` + `offset`)
-    ÷ `scale`. Only a product that can hold nothing else has a `quantity`.
+    ÷ `scale`. Only a product that can hold nothing else has a `quantity`. `exposure` is that of
+    raw counts, in any units.
     """
 
     centres: Floats | None = None
@@ -31,6 +32,8 @@ class Labels:
     scale: float | None = None
     nodata: float | None = None
     sun_zenith_deg: float | None = None
+    day_of_year: int | None = None
+    exposure: Floats | None = None
     quantity: Quantity | None = None
     approximate: bool | None = None
 

@@ -4,9 +4,12 @@ import gzip
 import math
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
 from functools import partial
 from pathlib import Path
 
+from ...arrays import Floats
 from ...errors import LeafcubeError
 from ...spectra.envi_header import Header, find_header, read_header
 from ..placement import place
@@ -91,6 +94,8 @@ def header_labels(header: Header) -> Labels:
         scale=header.number("reflectance scale factor"),
         nodata=header.number("data ignore value") if has_nodata else None,
         sun_zenith_deg=_sun_zenith_deg(header),
+        day_of_year=_day_of_year(header),
+        exposure=_exposure(header) if gain is None else None,
         quantity="reflectance" if origin else None,
         approximate=origin == "approximate" if origin else None,
     )
@@ -103,6 +108,26 @@ def _sun_zenith_deg(header: Header) -> float | None:
         except ValueError:
             continue
         return zenith_from(angle if "elevation" in key else 90 - angle)
+    return None
+
+
+def _day_of_year(header: Header) -> int | None:
+    text = header.text("acquisition time") or header.text("acquisition date")
+    try:
+        return date.fromisoformat(text[:10]).timetuple().tm_yday
+    except ValueError:
+        return None
+
+
+def _exposure(header: Header) -> Floats | None:
+    """Radiance keeps its camera's header, but has had the exposure taken out already."""
+    history = " ".join(header.text(key) for key in ("description", "history", "data units"))
+    if header.text("data type") in ("4", "5") or "radiance" in history.lower():
+        return None
+    for key in ("tint", "integration time", "exposure time", "exposure", "shutter"):
+        with suppress(LeafcubeError):
+            if (times := header.numbers(key)) is not None:
+                return times
     return None
 
 

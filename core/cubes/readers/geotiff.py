@@ -1,8 +1,8 @@
-"""GeoTIFF and VRT cubes, through GDAL."""
+"""GeoTIFF cubes, and the pixels of a VRT, through GDAL."""
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,14 +24,17 @@ _CACHE_BYTES = 32 << 20
 
 
 def is_geotiff(path: Path) -> bool:
-    """Whether the path is a TIFF, a VRT, or a header that has only a TIFF to describe."""
+    """Whether the path is a TIFF, or a header that has only a TIFF to describe."""
     if path.suffix.lower() == ".hdr":
         return path.is_file() and _tiff_of(path) is not None
-    return path.suffix.lower() in (*TIFF_SUFFIXES, ".vrt")
+    return path.suffix.lower() in TIFF_SUFFIXES
 
 
-def read_geotiff(path: Path) -> Stored:
-    """The cube at `path`. What a header beside it says comes first."""
+def read_geotiff(path: Path, part: Stored | None = None) -> Stored:
+    """The cube at `path`. What a header beside it says comes first.
+
+    A VRT is best read in the tiles or strips of the `part` that it is made of.
+    """
     file = (path.suffix.lower() == ".hdr" and _tiff_of(path)) or path
     with open_raster(file) as raster:
         check_size(file, raster.width, raster.height, raster.count)
@@ -44,6 +47,9 @@ def read_geotiff(path: Path) -> Stored:
         name, files = raster.driver.replace("GTiff", "GeoTIFF"), tuple(map(Path, raster.files))
         alpha = raster.count if len(numbers) < raster.count else None
 
+    if part is not None:
+        rows, columns = part.source.chunk
+        chunk = (rows, columns if columns < part.grid.width else grid.width)
     notes: tuple[str, ...] = ()
     if beside := _header_of(file, len(numbers)):
         labels, files = header_labels(beside).over(labels), (*files, beside.path)
@@ -56,31 +62,40 @@ def read_geotiff(path: Path) -> Stored:
 
 
 @contextmanager
-def open_raster(path: Path) -> Iterator[Any]:
-    """A rasterio dataset, with GDAL's failures as plain messages. Close it on the same thread."""
-    import rasterio
+def open_raster(path: Path, content: bytes | None = None) -> Iterator[Any]:
+    """The TIFF or VRT at `path`, or the TIFF in `content`, with GDAL's failures as plain messages.
 
-    with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES), gdal_errors(path), _open(path) as raster:
-        yield raster
+    Close it on the thread that opened it.
+    """
+    from rasterio.io import MemoryFile
+
+    with ExitStack() as stack:
+        stack.enter_context(_guarded(path))
+        if content is not None:
+            path = Path(stack.enter_context(MemoryFile(content, ext=".tif")).name)
+        yield stack.enter_context(_open(path))
 
 
 def _open(path: Path) -> Any:
     import rasterio
     from rasterio.errors import NotGeoreferencedWarning
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", NotGeoreferencedWarning)
-        driver = "VRT" if path.suffix.lower() == ".vrt" else "GTiff"
-        return rasterio.open(path.absolute(), driver=driver, sharing=False)
+    # Not `catch_warnings`: threads open rasters at once, and would undo each other's filters.
+    warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+    driver = "VRT" if path.suffix.lower() == ".vrt" else "GTiff"
+    name = path.as_posix() if path.parts[1:2] == ("vsimem",) else path.absolute()
+    return rasterio.open(name, driver=driver, sharing=False)
 
 
 @contextmanager
-def gdal_errors(path: Path) -> Iterator[None]:
-    """Turn GDAL's failures into a message about `path`."""
+def _guarded(path: Path) -> Iterator[None]:
+    """Hold GDAL's cache small, and turn its failures into a message about `path`."""
+    import rasterio
     from rasterio.errors import CRSError, RasterioError
 
     try:
-        yield
+        with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES):
+            yield
     except (RasterioError, CRSError, UnicodeError) as error:
         raise unreadable(path, error.__cause__ or error) from error
 
@@ -97,11 +112,8 @@ def raster_grid(raster: Any) -> Grid:
 def _open_reader(
     path: Path, numbers: Integers, dtype: np.dtype, alpha: int | None
 ) -> Iterator[Read]:
-    import rasterio
-
     # GDAL's settings belong to a thread, and a reader may be closed on another than its own.
-    settings = partial(rasterio.Env, GDAL_CACHEMAX=_CACHE_BYTES)
-    with settings(), gdal_errors(path):
+    with _guarded(path):
         raster = _open(path)
         masked = "per_dataset" in [flag.name for flag in raster.mask_flag_enums[0]]
 
@@ -110,7 +122,7 @@ def _open_reader(
             (window.row, window.row + window.height),
             (window.column, window.column + window.width),
         )
-        with settings(), gdal_errors(path):
+        with _guarded(path):
             values = raster.read(numbers[indexes].tolist(), window=area, out_dtype=dtype)
             if alpha or masked:
                 shown = (

@@ -1,0 +1,146 @@
+"""Writing a reflectance cube as GeoTIFF or ENVI, with all that is known about it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import LeafcubeError
+from ..outputs import whole_file
+from ..progress import Progress
+from .blocks import plan_windows, stream, to_pixels
+from .cube import Cube
+from .grid import Grid, Window
+from .readers.envi import DATA_SUFFIXES, ORIGIN_KEY, TIFF_SUFFIXES
+from .writer import Layer, Write, write_raster
+
+
+def files_of(path: Path) -> tuple[Path, ...]:
+    """The files that `save_cube` writes: a GeoTIFF, or an ENVI data file and its header."""
+    suffix = path.suffix.lower()
+    if suffix in TIFF_SUFFIXES:
+        return (path,)
+    if suffix == ".hdr":
+        return path.with_suffix(".img"), path
+    if suffix in DATA_SUFFIXES and suffix not in (".bsq", ".bip"):
+        return path, path.with_suffix(".hdr")
+    raise LeafcubeError(f"End {path} in .tif for GeoTIFF, or in .hdr for ENVI.", "output")
+
+
+def save_cube(cube: Cube, path: Path, progress: Progress, compress: bool, all_bands: bool) -> None:
+    """Write float32 reflectance from 0 to 1, with NaN for no data and in any bad bands."""
+    good = np.flatnonzero(cube.good)
+    written = np.arange(len(cube.bands)) if all_bands else good
+
+    def convert(window: Window, stored: np.ndarray) -> tuple[Window, np.ndarray]:
+        pixels, valid = to_pixels(cube, good, stored)
+        values = pixels.T
+        if not valid.all():
+            values += np.where(valid, np.float32(0), np.float32(np.nan))
+        if len(written) > len(good):
+            values = np.full((len(written), len(valid)), np.nan, np.float32)
+            values[good] = pixels.T
+        return window, values.reshape(-1, window.height, window.width)
+
+    bands = cube.bands.take(written)
+    lists = {
+        "wavelength": [f"{each:.10g}" for each in bands.centres_nm],
+        "fwhm": [f"{each:.10g}" for each in bands.widths_nm],
+        "bbl": [str(int(each)) for each in cube.good[written]],
+    }
+    if cube.bands.fwhm_nm is None:
+        del lists["fwhm"]
+    fields = {
+        ORIGIN_KEY: "approximate" if cube.approximate else "measured",
+        "wavelength units": "Nanometers",
+        "reflectance scale factor": "1",
+    }
+    if cube.sun_zenith_deg is not None:
+        fields["sun elevation"] = f"{90 - cube.sun_zenith_deg:.6g}"
+    files, windows = files_of(path), plan_windows(cube)
+    if len(files) == 1:
+        writer = _geotiff(path, cube.grid, fields, lists, compress)
+    else:
+        writer = _envi(files[0], files[1], cube.grid, fields, lists)
+    with writer as write:
+        for done, (window, values) in enumerate(stream(cube, good, convert, windows), 1):
+            write(window, values)
+            progress("Writing reflectance", done / len(windows))
+
+
+def _geotiff(
+    path: Path, grid: Grid, fields: dict[str, str], lists: dict[str, list[str]], compress: bool
+) -> AbstractContextManager[Write]:
+    layers = [
+        Layer(
+            f"{centre} Nanometers",
+            tags={key: each[band] for key, each in lists.items()}
+            | {"wavelength_units": "Nanometers"},
+        )
+        for band, centre in enumerate(lists["wavelength"])
+    ]
+    tags = {key.replace(" ", "_"): value for key, value in fields.items()}
+    options = {"num_threads": "all_cpus"} if compress else {"compress": "none"}
+    return write_raster(path, grid, layers, tags, "float32", np.nan, **options)
+
+
+@contextmanager
+def _envi(
+    data: Path, header: Path, grid: Grid, fields: dict[str, str], lists: dict[str, list[str]]
+) -> Iterator[Write]:
+    count = len(lists["wavelength"])
+    layout = {
+        "samples": grid.width,
+        "lines": grid.height,
+        "bands": count,
+        "header offset": 0,
+        "file type": "ENVI Standard",
+        "data type": 4,
+        "interleave": "bil",
+        "byte order": 0,
+        "data ignore value": "nan",
+    }
+    # One item a line: GDAL stops reading at a very long one.
+    braced = {key: "{\n" + ",\n".join(each) + "}" for key, each in lists.items()}
+    lines = [f"{key} = {value}" for key, value in (layout | _place(grid) | fields | braced).items()]
+    with whole_file(header) as draft, draft.with_name(data.name).open("wb") as file:
+
+        def write(window: Window, values: np.ndarray) -> None:
+            by_line = np.ascontiguousarray(values.transpose(1, 0, 2), "<f4")
+            pieces = by_line.reshape((1, -1) if window.width == grid.width else (-1, window.width))
+            for line, piece in enumerate(pieces, window.row * count):
+                file.seek(4 * (line * grid.width + window.column))
+                file.write(piece.data)
+
+        yield write
+        draft.write_text("\n".join(["ENVI", *lines, ""]), encoding="utf-8")
+    data.with_name(data.name + ".aux.xml").unlink(missing_ok=True)
+
+
+def _place(grid: Grid) -> dict[str, str]:
+    """`map info` and `coordinate system string`, the reverse of `placement.place`."""
+    if grid.transform is None:
+        return {}
+    from rasterio.crs import CRS
+
+    a, b, c, d, e, f = grid.transform
+    x_size, y_size, turn = math.hypot(a, b), math.hypot(d, e), math.atan2(b, a)
+    if (b, d) == (0, 0) and a > 0 and e > 0:
+        turn = math.pi
+    elif abs(turn) == math.pi or abs(turn - math.atan2(d, -e)) > 1e-7:
+        raise LeafcubeError("An ENVI header cannot hold this cube's grid. Write a .tif.", "output")
+    crs = CRS.from_wkt(grid.crs) if grid.crs else None
+    name, system, code = "Arbitrary", "", (crs and crs.to_epsg()) or 0
+    if code == 4326:
+        name, system = "Geographic Lat/Lon", ", WGS-84"
+    elif code // 100 in (326, 327) and 1 <= code % 100 <= 60:
+        name, system = "UTM", f", {code % 100}, {'North' if code < 32700 else 'South'}, WGS-84"
+    rotation = f", rotation={math.degrees(turn)!r}" * bool(turn)
+    place = {
+        "map info": f"{{{name}, 1, 1, {c!r}, {f!r}, {x_size!r}, {y_size!r}{system}{rotation}}}"
+    }
+    if crs:
+        place["coordinate system string"] = f"{{{crs.to_wkt(version='WKT1_ESRI')}}}"
+    return place
