@@ -103,11 +103,13 @@ def draw_map(thumbnail: Thumbnail, axes: Any) -> None:
     for status, flags in thumbnail.unmapped.items():
         colours[flags] = to_rgba_array(UNMAPPED_COLOURS[status])[0]
     rows, columns = thumbnail.values.shape
+    placing = np.eye(3)
+    placing[:2, :2] = thumbnail.to_ground
     axes.imshow(
         (255 * colours).round().astype(np.uint8),
         extent=(0, columns, rows, 0),
         interpolation="nearest",
-        transform=Affine2D.from_values(*thumbnail.to_ground.T.ravel(), 0, 0) + axes.transData,
+        transform=Affine2D(placing) + axes.transData,
     )
     corners = thumbnail.corners
     axes.add_patch(Polygon(corners, fill=False, edgecolor=GREY, linewidth=0.6, clip_on=False))

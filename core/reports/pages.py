@@ -32,7 +32,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "leafcube",
 }
-_PLOT_INCHES = (5.2, 3.7)
+_PLOT_INCHES = 5.2
 _TYPES = {"png": "image/png", "svg": "image/svg+xml"}
 
 
@@ -95,7 +95,8 @@ def write_page(path: Path, template: str, **values: Any) -> None:
 
 
 def _drawn(plot: Plot) -> str:
-    return data_address(picture(plot.draw, _PLOT_INCHES, "svg"), "svg")
+    inches = (_PLOT_INCHES, _PLOT_INCHES * plot.aspect)
+    return data_address(picture(plot.draw, inches, "svg"), "svg")
 
 
 def _cell(value: str | float | None) -> str:

@@ -15,7 +15,7 @@ from ..training.evidence import Curve
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Okabe and Ito's palette for the colour-blind, without its black and yellow, which some themes hide.
+# Okabe and Ito's palette for the colour-blind, less the black and yellow that themes can hide.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 BLUE, VERMILION, GREEN = COLOURS[:3]
 GREY = "#8c8c8c"
@@ -27,11 +27,15 @@ _MOST_IN_LEGEND = 12
 
 @dataclass(frozen=True)
 class Plot:
-    """A figure that any front end can show. `paint` draws on matplotlib axes."""
+    """A figure that any front end can show.
+
+    `paint` draws on matplotlib axes. `aspect` is the height over the width that suits it best.
+    """
 
     title: str
     caption: str
     paint: Callable[[Any], None]
+    aspect: float = 0.71
 
     def draw(self, figure: "Figure") -> None:
         """Replace what the figure holds with this plot, without its title and caption."""
@@ -112,5 +116,5 @@ def draw_points(axes: Any, x: Floats, y: Floats, **colours: Any) -> Any:
 
 def _broken_at_gaps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     steps = np.diff(x)
-    gaps = np.flatnonzero(steps > max(4 * np.median(steps), 25)) + 1
+    gaps = np.flatnonzero(steps > max(4 * float(np.median(steps)), 25)) + 1
     return np.insert(x.astype(float), gaps, np.nan), np.insert(y.astype(float), gaps, np.nan)

@@ -28,7 +28,7 @@ _WAVELENGTH = "Wavelength (nm)"
 
 
 def training_figures(card: ModelCard, diagnostics: Diagnostics | None) -> list[Plot]:
-    """The validation, the ranking, then what the spectra show. Figures without data are left out."""
+    """The validation, the ranking, then what the spectra show. Those without data are left out."""
     return [
         *validation_figures(card),
         *ranking_figures(card),
@@ -64,7 +64,7 @@ def diagnostic_figures(card: ModelCard, diagnostics: Diagnostics | None) -> list
     add(
         "Importance by wavelength",
         "How much each band counts. Several measures are each drawn as a share of their largest "
-        "value. Neighbouring bands carry nearly the same signal, so read regions, not single bands.",
+        "value. Neighbours carry nearly the same signal, so read regions, not single bands.",
         _importance,
         diagnostics.importance,
     )

@@ -53,7 +53,7 @@ def _error(card: ModelCard, validation: Validation) -> list[str]:
     elif not math.isnan(metrics.rpd):
         grade = rpd_class(metrics.rpd)
         sentences.append(
-            f"It explains {math.floor(100 * metrics.r2)}% of their variation, and its RPD of "
+            f"It explains {min(round(100 * metrics.r2), 99)}% of their variation, and its RPD of "
             f"{metrics.rpd:.2f} is class {grade}: {_USES[grade]}."
         )
     if abs(metrics.bias) > 0.3 * metrics.rmse:
@@ -88,7 +88,7 @@ def _limits(card: ModelCard, validation: Validation) -> list[str]:
             "This is the error on canopies like those measured. Another sensor, season or "
             "atmospheric correction can add an offset."
         )
-    low, high = (figure(each(validation.measured)) for each in (np.min, np.max))
+    low, high = (figure(float(end)) for end in np.sort(validation.measured)[[0, -1]])
     span = f"{low} to {high} {card.units}".rstrip()
     sentences.append(f"It was not tested outside {span}, nor on other kinds of plant.")
     if (count := len(np.unique(validation.rows))) < _FEW_SAMPLES:

@@ -68,7 +68,7 @@ def ranking_figures(card: ModelCard) -> list[Plot]:
             "RPD is the standard deviation of the measurements over the RMSE. Guessing the mean "
             "scores 1."
         )
-        plots.append(Plot("RPD class", caption, partial(_rpd, card.metrics.rpd)))
+        plots.append(Plot("RPD class", caption, partial(_rpd, card.metrics.rpd), aspect=0.26))
     return plots
 
 
@@ -139,8 +139,9 @@ def _taylor(
         axes.text(1.02 * x, 1.02 * y, name, fontsize="small", ha="right" if r < 0 else "left")
     half = np.linspace(0, np.pi, 120)
     for share in (0.25, 0.5, 0.75, 1):
-        x, y = measured_sd * (1 + share * np.cos(half)), measured_sd * share * np.sin(half)
-        axes.plot(np.where(np.hypot(x, y) < reach, x, np.nan), y, ":", color=GREY, linewidth=0.9)
+        arc = measured_sd * (1 + share * np.exp(1j * half))
+        arc = arc[np.abs(arc) < reach]
+        axes.plot(arc.real, arc.imag, ":", color=GREY, linewidth=0.9)
     axes.plot(measured_sd, 0, "*", color=VERMILION, markersize=13, clip_on=False, zorder=4)
 
     numbered: list[complex] = []
@@ -167,6 +168,6 @@ def _rpd(rpd: float, axes: Any) -> None:
     axes.plot(rpd, 0.68, "v", color=axes.xaxis.label.get_color(), markersize=10)
     axes.text(rpd, 0.92, f"RPD {rpd:.2f}", ha="center", fontsize="large")
     axes.set(xlim=(0, end), ylim=(-0.5, 1.5), xticks=edges[:3], yticks=[])
-    axes.set_box_aspect(0.3)
+    axes.set_box_aspect(0.2)
     axes.spines["left"].set_visible(False)
     axes.grid(False)

@@ -13,6 +13,7 @@ MISSING = frozenset(
 FILL_VALUES = (-999.0, -9999.0, -99999.0, -32768.0)
 FORMULA = re.compile(r"'*[=+\-@]")
 
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NUMERAL = re.compile(r"([+\-−]?)([0-9.,][0-9.,'’ \xa0\u202f]{0,60})([eE][+-]?[0-9]+)?\s?%?")
 _EITHER = re.compile(r"[+\-−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -70,6 +71,9 @@ def spell(cell: str, mark: str) -> str:
     the second is marked as doubtful too.
     """
     cell = cell.strip()
+    if not cell.isascii():
+        cell = cell.replace("\xa0", " ").strip(" \u200b\ufeff")
+        cell = narrow if is_number(narrow := cell.translate(_FULL_WIDTH)) else cell
     if cell.lower() in MISSING:
         return ""
     if cell.startswith("'") and (FORMULA.match(cell) or _PLAIN.fullmatch(cell[1:])):

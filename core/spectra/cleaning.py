@@ -12,7 +12,7 @@ _FIT_BANDS = 3
 _WIDEST_STEP_NM = 5.0
 # The outer detectors drift most at the splice, and little at this distance from it.
 _TAPER_NM = (275.0, 150.0)
-_DEVIANT_TIMES = 4.0
+_DEVIANT_TIMES = 5.0
 _DEVIANT_REFLECTANCE = 0.01
 
 
@@ -52,7 +52,7 @@ def deviant_replicates(reflectance: Floats, groups: Integers) -> Flags:
     """Which spectra lie far from the other repeats of their leaf, as when the clip slipped.
 
     A spectrum's distance is the root mean square of its difference from its group's median. It is
-    deviant beyond 4 times the usual distance, both in its group and in all groups, and beyond 0.01.
+    deviant beyond 5 times the usual distance, in its own group and over all groups, and beyond 0.01.
     Groups of fewer than three cannot outvote a member, and no group loses half of its members.
     """
     distance, usual = np.zeros(len(groups)), np.zeros(len(groups))
@@ -61,7 +61,7 @@ def deviant_replicates(reflectance: Floats, groups: Integers) -> Flags:
         squares = np.nan_to_num(reflectance[rows] - np.median(reflectance[rows], axis=0)) ** 2
         distance[rows] = np.sqrt(squares.mean(axis=1))
         usual[rows] = np.sort(distance[rows])[len(rows) // 2]
-    overall = np.median(usual[np.concatenate(judged)]) if judged else 0.0
+    overall = np.quantile(distance[np.concatenate(judged)], 0.7, method="lower") if judged else 0.0
     return distance > np.maximum(_DEVIANT_TIMES * np.maximum(usual, overall), _DEVIANT_REFLECTANCE)
 
 

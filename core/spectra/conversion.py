@@ -151,5 +151,7 @@ def _scales(
         rows = np.flatnonzero((ratio > 0.5) & (ratio < 2) & (brightness <= _BRIGHTEST * other))
         if other != scale and len(rows):
             scales[rows] = other
-            notes.append(f"{path.name}: read {listing([ids[i] for i in rows])} as {spelling}.")
+            notes.append(
+                f"{path.name}: read {listing([ids[i] for i in rows.tolist()])} as {spelling}."
+            )
     return scales

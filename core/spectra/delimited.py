@@ -23,7 +23,11 @@ _QUOTED = re.compile(r'"[^"]*"')
 def split_rows(path: Path, text: str) -> tuple[list[str], str]:
     """One row for each line of the text, and the separator that was found."""
     if "\0" in text.rstrip("\0"):
-        raise LeafcubeError(f"{path} is not a table. Save it as CSV or xlsx.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LeafcubeError(
+            f"{path} is not a table, or is damaged: line {line} holds binary data (a zero byte). "
+            "Save it as CSV or xlsx."
+        )
     if text.count("\n") > MAX_ROWS:
         raise LeafcubeError(f"{path} has more than {MAX_ROWS:,} lines. Split it.")
     lines = text.rstrip("\0\x1a").replace(JOINT, " ").split("\n")
@@ -73,7 +77,8 @@ def _continued(line: str, remaining: Iterator[str]) -> Iterator[str]:
 
 def _separator(lines: list[str]) -> str:
     """The separator of the table among these lines, or "" where it has one column."""
-    sample, size = [], 0
+    sample: list[str] = []
+    size = 0
     for line in islice(filter(str.strip, lines), _SAMPLE_LINES):
         if size > _SAMPLE_CHARACTERS and len(sample) > 20:
             break
@@ -101,10 +106,13 @@ def _separator(lines: list[str]) -> str:
     words = [line[:2000].split() for line in body]
     numbers = sum(is_number(word) for line in words for word in line)
     share = numbers / max(1, sum(map(len, words)))
-    if 2 * sum(len(line) > 1 for line in words) > len(words) and share > (0.5 if best else 0.1):
-        if best and best_start == 0 and len({line.count(",") for line in sample}) == 1:
-            if not all(map(is_number, sample[0].split())):
-                return best
+    # Commas that only ever stand inside numbers are decimal marks.
+    commas = any("," in line and not any(map(is_number, line[:2000].split())) for line in sample)
+    spaced = 2 * sum(len(line) > 1 for line in words) > len(words)
+    if spaced and share > (0.5 if best and commas else 0.1):
+        even = len({line.count(",") for line in sample}) == 1
+        if best and even and not all(map(is_number, sample[0].split())):
+            return best
         gaps = {len(re.findall(r"\S\s{2,}(?=\S)", line)) for line in sample}
         return _COLUMN_GAP if len(gaps) == 1 and gaps != {0} else " "
     if best and best_start == 1 and all(is_number(line.strip()) for line in sample[1:]):

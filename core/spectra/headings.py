@@ -53,6 +53,8 @@ def find_wavelengths(labels: Sequence[str]) -> Wavelengths | None:
     """The series such as 350, X350, Wave_350, 350 nm or 0.35 among headings or a column's cells."""
     series: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for place, label in enumerate(labels):
+        if not (label.isascii() and " " not in label) and is_number(plain := spell(label, "")):
+            label = plain
         if label.isdecimal():
             series[""].append((place, label))
         elif found := _BARE.fullmatch(label):

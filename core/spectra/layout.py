@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from itertools import islice
 
 from .cells import MISSING, is_number, name_key
 from .delimited import JOINT
 
 _TOP_ROWS = 200
-_BLANK = JOINT + " \t\xa0"
+_BLANK = JOINT + " \t\n\xa0"
 _SUMMARIES = re.compile(
     r"(grand|sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median"
     r"|sd|std|stdev|stddev|min|max|minimum|maximum|count"
@@ -18,7 +17,8 @@ _UNITS = re.compile(
     r"|[µμum]?[gjw] c?m.?-?2.*|y+-m+-d+",
     re.IGNORECASE,
 )
-_RULE = re.compile(f"[{JOINT} :+]*[-=]{{3}}[-={JOINT} :+]*")
+_RULE = re.compile(f"[{JOINT} :+]*[-=]{{3}}[-={JOINT} :+]*|```[a-z]*")
+_KEY_HEADING = re.compile(r"(sample|leaf|plot|field|file)?(id|name)?|date|day|wavelength(nm)?|band")
 
 
 def find_table(rows: list[str]) -> tuple[int, list[int], list[str]] | None:
@@ -67,8 +67,9 @@ def _is_remark(row: str) -> bool:
 def _is_units(row: str) -> bool:
     cells = _filled(row)
     known = [cell for cell in cells if len(cell) < 30 and _UNITS.fullmatch(cell)]
+    has_date = any(re.search("[0-9]/[0-9]", cell) for cell in known)
     stated = any(cell.lower() not in MISSING for cell in known)
-    return stated and 2 * len(known) >= len(cells) and not _has_number(row)
+    return stated and 2 * len(known) >= len(cells) and not (has_date or _has_number(row))
 
 
 def _is_footer(cells: list[str], apart: bool) -> bool:
@@ -83,40 +84,47 @@ def _header(rows: list[str], places: list[int]) -> int:
     top = [rows[place] for place in places[:_TOP_ROWS]]
     if len(top[len(top) // 2]) > 2000:
         top = top[:50]
-    counts = [len(_filled(row)) for row in top]
+    filled = [_filled(row) for row in top]
+    counts = [len(cells) for cells in filled]
     usual = Counter(sorted(counts[len(top) // 2 :], reverse=True)).most_common(1)[0][0]
-    if usual == 1:
-        usual = max(counts) if counts.count(max(counts)) > 1 or counts[0] > 1 else 1
+    if usual == 1 and (counts.count(max(counts)) > 1 or counts[0] > 1):
+        usual = max(counts)
+    full = [index for index, count in enumerate(counts) if count >= max(min(usual, 2), 0.6 * usual)]
 
-    def is_full(index: int) -> bool:
-        return counts[index] >= max(min(usual, 2), 0.6 * usual)
-
-    def is_title(index: int) -> bool:
-        if index + 2 >= len(top):
+    def is_better_header(later: int, index: int) -> bool:
+        """Whether the row `later` is the header, and the row `index` a title above it."""
+        if counts[later] >= usual > counts[index] + 1 and not _is_heading(filled[index]):
+            return counts[later] > 20 or not _has_number(top[later])
+        if _has_number(top[later]) or _is_units(top[later]) or top[later] == top[index]:
             return False
-        following = next(filter(is_full, range(index + 1, len(top))), None)
-        if following is None:
+        if any(cell.lower() in MISSING for cell in filled[later]) or not _has_number(
+            top[later + 1]
+        ):
             return False
-        first = _filled(top[index])[0]
-        named = not _has_number(top[following])
-        if first.startswith("#") and first != "#":
-            return named or top[following].startswith("#") or counts[index] != usual
-        if first.endswith(":") and counts[index] <= 2:
-            return named or counts[following] == 2
-        # A gap, or a fuller row of names, lies between a title and the table.
-        for later in islice(range(index + 1, len(top) - 1), 30):
-            if counts[later] > counts[index] and counts[later] >= usual > counts[index] + 1:
-                return True
-            if is_full(later) and not _has_number(top[later]) and not _is_units(top[later]):
-                apart = (
-                    places[later] - places[later - 1] > 1 and places[later + 1] - places[later] == 1
-                )
-                fuller = counts[later] > counts[index]
-                missing = any(cell.lower() in MISSING for cell in _filled(top[later]))
-                if (apart or fuller) and not missing and top[later] != top[index]:
-                    return _has_number(top[later + 1]) and (later - index < 8 or fuller)
-            elif counts[later] >= usual > 2:
-                break
-        return False
+        after_gap = places[later] - places[later - 1] > 1 == places[later + 1] - places[later]
+        fuller = counts[later] > counts[index] and not _is_heading(filled[index])
+        return (
+            fuller or _is_heading(filled[later]) or (after_gap and not _is_heading(filled[index]))
+        )
 
-    return next((i for i in range(len(top)) if is_full(i) and not is_title(i)), 0)
+    for number, index in enumerate(full):
+        below = [later for later in full[number + 1 : number + 31] if later + 1 < len(top)]
+        if not below:
+            return index
+        first, following = filled[index][0], below[0]
+        is_setting = first.endswith(":") and counts[index] <= 2
+        if is_setting or (first.startswith("#") and first != "#"):
+            alike = counts[following] == 2 if is_setting else top[following].startswith("#")
+            if alike or counts[index] != usual or not _has_number(top[following]):
+                continue
+        # The header comes no later than the first row of data.
+        data = (i for i in below if counts[i] >= usual > 2 and _has_number(top[i]))
+        end = next(data, below[-1])
+        if not any(is_better_header(later, index) for later in below if later <= end):
+            return index
+    return 0
+
+
+def _is_heading(cells: list[str]) -> bool:
+    key = name_key(cells[0])
+    return bool(key and _KEY_HEADING.fullmatch(key)) and not cells[0].endswith(":")

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -163,7 +164,7 @@ def _told_apart(parts: list[Samples]) -> list[Samples]:
     folders = Counter(name for name, _ in {(part.ids, part.files[0].parent) for part in parts})
     clashing = [part for part in parts if len(part) == 1 and folders[part.ids] > 1]
     parents = [part.files[0].absolute().parts[:-1] for part in clashing]
-    shared = len(os.path.commonprefix(parents))
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*parents, strict=False))))
     renamed = {
         part: replace(part, ids=("/".join([*parent[shared:], part.ids[0]]),))
         for part, parent in zip(clashing, parents, strict=True)

@@ -48,11 +48,15 @@ class _Pairing:
     keys: tuple[str, ...]
     names: Sequence[str]
     rows: list[tuple[int, ...]]
+    by_id: bool = True
 
     @property
     def worth(self) -> tuple[int, int]:
-        """How many different rows it reaches, then how many samples."""
-        return len(set(self.rows) - {()}), sum(map(bool, self.rows))
+        """How many different rows it reaches, then how many samples.
+
+        Other columns than ids agree by chance too, so they must do much better to be believed.
+        """
+        return len(set(self.rows) - {()}) * (3 if self.by_id else 1), sum(map(bool, self.rows))
 
 
 def join_sheet(samples: Samples, path: Path) -> Samples:
@@ -106,7 +110,7 @@ def match_rows(ids: Sequence[str], columns: Columns, table: Table) -> Match:
             next(filter(None, (column[row] for row in rows)), "") for rows in pairing.rows
         )
         own = next((each for each in columns if each.casefold() == name.casefold()), None)
-        if own is None and name != "id":
+        if own is None and name.lower() != "id":
             joined[name] = cells
         elif own is None or name in pairing.keys:
             if cells != tuple(ids if own is None else columns[own]):
@@ -130,17 +134,18 @@ def _pairings(ids: Sequence[str], columns: Columns, table: Table) -> Iterator[_P
     numbered = all(name.isdecimal() for name in ids)
     for name in dict.fromkeys([first, *sheet]):
         is_label = name == first or re.search("id$|name$|file|no$|number$|code$", name_key(name))
-        if is_label or not (numbered or _is_measured(sheet[name])):
-            if name not in shared or not numbered or columns[shared[name]] == tuple(ids):
-                yield _Pairing((name,), sheet[name], _rows_by_name(ids, sheet[name]))
-    keys = [name for name in shared if name == first or not _is_measured(sheet[name])]
-    for name in keys:
-        yield _Pairing((name,), sheet[name], _rows_by_name(columns[shared[name]], sheet[name]))
+        is_other = numbered and name in shared and columns[shared[name]] != tuple(ids)
+        if (is_label or not (numbered or _is_measured(sheet[name]))) and not is_other:
+            yield _Pairing((name,), sheet[name], _rows_by_name(ids, sheet[name]))
+    ours = {name: columns[own] for name, own in shared.items() if not _is_measured(sheet[name])}
+    for name, column in ours.items():
+        yield _Pairing((name,), sheet[name], _rows_by_name(column, sheet[name]), name == first)
+    ours = {first: tuple(ids)} | ours
     for count in (2, 3, 4):
-        for names in combinations(keys[:_MAX_SHARED_COLUMNS], count):
-            theirs = _together([sheet[name] for name in names])
-            ours = _together([columns[shared[name]] for name in names])
-            yield _Pairing(names, theirs, _rows_by_name(ours, theirs, replicates=False))
+        for names in combinations(list(ours)[:_MAX_SHARED_COLUMNS], count):
+            mine, theirs = (_together([side[name] for name in names]) for side in (ours, sheet))
+            rows = _rows_by_name(mine, theirs, replicates=False)
+            yield _Pairing(names, theirs, rows, first in names)
 
 
 def _is_measured(column: Sequence[str]) -> bool:

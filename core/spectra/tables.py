@@ -95,8 +95,7 @@ class Table:
             try:
                 block = self._parse(rows, places)
             except ValueError:
-                block = [self._parse_row(start + i, places) for i in range(len(rows))]
-            block = np.asarray(block)
+                block = np.array([self._parse_row(start + i, places) for i in range(len(rows))])
             block[~np.isfinite(block) | np.isin(block, cells.FILL_VALUES)] = np.nan
             values[start : start + len(rows)] = block
         return values
@@ -112,8 +111,8 @@ class Table:
 
     def take(self, rows: Sequence[int]) -> "Table":
         """Some of the rows."""
-        kept, lines = (tuple(each[row] for row in rows) for each in (self.rows, self.lines))
-        return replace(self, rows=kept, lines=lines)
+        lines = tuple(self.lines[row] for row in rows)
+        return replace(self, rows=tuple(self.rows[row] for row in rows), lines=lines)
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -137,7 +136,9 @@ class Table:
         for row in rows:
             if self._decimal_mark == ",":
                 row = row.translate(_COMMA_DECIMALS)
-            row = f"{JOINT}{row}{JOINT}".replace("NA", "nan").replace("\n", " ")
+            row = f"{JOINT}{row}{JOINT}".replace("\n", " ")
+            for missing in ("#N/A", "N/A", "n/a", "NA", "#DIV/0!"):
+                row = row.replace(missing, "nan")
             tidy.append(row.replace(gap, f"{JOINT}nan{JOINT}").replace(gap, f"{JOINT}nan{JOINT}"))
         columns = [place + 1 for place in places]
         return np.loadtxt(tidy, delimiter=JOINT, usecols=columns, comments=None, ndmin=2)
@@ -209,6 +210,8 @@ def table_in(path: Path, rows: list[str], separator: str) -> Table | None:
             kept[index] = row.rsplit(JOINT, extra)[0] if extra > 0 else row + JOINT * -extra
     if "" in names:
         names, kept = _without_empty_columns(names, kept)
+    if not names:
+        return None
     notes = (f"{path.name}: left out the rows {cells.listing(totals)}.",) if totals else ()
     lines = tuple(place + 1 for place in body)
     return Table(path, _distinct(names), tuple(kept), lines, separator, notes)

@@ -1,11 +1,12 @@
 """Files to bytes, and bytes to text."""
 
+import locale
 from pathlib import Path
 
 from ..errors import LeafcubeError
 
-# What Windows programs write. Among all code pages, a short file's guess is often an exotic one.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "gb18030"]
+# What Windows programs write, here and abroad. Among all code pages, a guess is often exotic.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251"]
 
 
 def read_bytes(path: Path, max_bytes: int, only_start: bool = False) -> bytes:
@@ -33,7 +34,10 @@ def read_text(path: Path, max_bytes: int) -> str:
     """A text file's content, with no byte-order mark and with "\\n" at the end of its lines."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path, max_bytes), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    encodings = [*_ENCODINGS, locale.getencoding()]
+    matches = from_bytes(read_bytes(path, max_bytes), cp_isolation=encodings, threshold=100)
+    # Bytes are not valid UTF-8 by chance, however odd their text looks to the library.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise LeafcubeError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

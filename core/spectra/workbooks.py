@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from ..errors import LeafcubeError
 from .delimited import JOINT
@@ -24,11 +25,9 @@ def read_sheets(path: Path, content: bytes) -> dict[str, list[str]]:
         if content.startswith(SIGNATURES[0]):
             _check_size(path, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        merges = b"opendocument" not in content[:200]  # the library has none for that format
         return {
-            sheet.name: [
-                JOINT.join(map(_text, row))
-                for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-            ]
+            sheet.name: _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=merges))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
@@ -39,6 +38,16 @@ def read_sheets(path: Path, content: bytes) -> dict[str, list[str]]:
             f"{path} is damaged, has a password, or is not a workbook. Open it in a spreadsheet "
             "program and save it as xlsx or CSV."
         ) from error
+
+
+def _rows(sheet: Any) -> list[str]:
+    cells = sheet.to_python(skip_empty_area=False)
+    # A cell merged down several rows, as a species or a date often is, belongs to each of them.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and top < len(cells) and left < len(cells[top]):
+            for row in cells[top + 1 : bottom + 1]:
+                row[left] = cells[top][left]
+    return [JOINT.join(map(_text, row)) for row in cells]
 
 
 def _check_size(path: Path, content: bytes) -> None:

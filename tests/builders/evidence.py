@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-
 from leafcube.core.cubes.grid import Grid, Window
 from leafcube.core.cubes.writer import Layer, write_raster
 from leafcube.core.mapping.status import BAND_NAMES

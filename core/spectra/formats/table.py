@@ -56,7 +56,7 @@ def read(path: Path) -> Samples:
 
 def _spectra_in(table: Table) -> Samples | None:
     across = find_wavelengths(table.header)
-    if across and not len(table):
+    if not len(table) and (across or names_wavelength(table.header[0])):
         raise LeafcubeError(f"{table.path} has headings but no spectra. Check that it was saved.")
     wide = table.matrix([table.header[place] for place in across.places]) if across else None
     roughness = np.inf if wide is None else _roughness(wide)
@@ -65,7 +65,7 @@ def _spectra_in(table: Table) -> Samples | None:
     # Sample numbers can pass for wavelengths, but only along true wavelengths are values smooth.
     if across is None or roughness > 0.1 or named:
         tall = table if named else table.headless()
-        for name in named or tall.header[:2]:
+        for name in named or dict.fromkeys([*tall.header[:2], tall.header[-1]]):
             samples = _by_column(tall, name, bool(named), roughness)
             if samples is not None:
                 return samples
@@ -105,8 +105,7 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
     body = table.take(down.places)
     names = [
         name
-        for place, name in enumerate(table.header)
-        if place > table.header.index(axis) or named
+        for name in table.header[2 if not named and table.header[1:-1][:1] == (axis,) else 0 :]
         if name != axis and not _BAND_FACTS.fullmatch(name_key(name)) and not names_wavelength(name)
     ]
     if not names or any(_SENSOR_FACTS.match(name_key(name)) for name in names):
@@ -238,4 +237,4 @@ def _without_empty(samples: Samples) -> Samples:
         return samples
     names = listing([samples.ids[row] for row in np.flatnonzero(empty)])
     note = f"{samples.files[0].name}: left out rows without a spectrum: {names}."
-    return with_notes(take(samples, ~empty), note)
+    return with_notes(take(samples, np.flatnonzero(~empty)), note)

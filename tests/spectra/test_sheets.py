@@ -1,0 +1,83 @@
+import pytest
+from builders.spectra import NM, as_workbook, leaves, save
+from leafcube.core.bands import Bands
+from leafcube.core.errors import LeafcubeError
+from leafcube.core.spectra.samples import Samples
+from leafcube.core.spectra.sheets import join_sheet
+
+
+def join(folder, ids, sheet, **columns):
+    samples = Samples(tuple(ids), Bands(NM), leaves(len(ids)), columns)
+    return join_sheet(samples, save(folder / "lab.csv", sheet))
+
+
+@pytest.mark.parametrize(
+    ("ids", "names", "rows"),
+    [
+        (["a1", "a2"], ["A2", "A1"], (1, 0)),
+        (["a1", "A1"], ["A1", "a1"], (1, 0)),
+        (["leaf_1", "leaf_2"], ["Leaf 02.ASD", "C:\\data\\leaf_1.asd"], (1, 0)),
+        (["007", "010"], ["10.0", "7"], (1, 0)),
+        (["leaf12_003", "leaf1_002", "leaf12_004"], ["leaf1", "leaf12"], (1, 0, 1)),
+        (["leaf1200003", "leaf100003", "leaf1000000"], ["leaf1", "leaf12", "leaf10"], (1, 0, 2)),
+        (["leaf.001", "tree.002"], ["tree", "leaf"], (1, 0)),
+        (["p1a", "p1b", "p2_rep1"], ["p2", "p1"], (1, 1, 0)),
+        (["1_11", "11_1"], ["11-1", "1-11"], (1, 0)),
+        (["leaf1", "leaf12", "leaf123"], ["leaf1", "leaf2"], (0, -1, -1)),
+        (["3", "3_1", "3_4"], ["3", "3_1", "3_2"], (0, 1, -1)),
+        (["oak/s00000", "elm/s00000"], ["elm", "oak"], (1, 0)),
+        (["a/s1", "b/s1", "s2"], ["s1", "s2"], (-1, -1, 1)),
+        (["1.1", "1.10"], ["1.10", "1.1"], (1, 0)),
+    ],
+)
+def test_names_match_as_people_type_them(tmp_path, ids, names, rows):
+    sheet = "chl,Sample\n" + "".join(f"{row}.5,{name}\n" for row, name in enumerate(names))
+    samples = join(tmp_path, ids, sheet)
+    assert samples.sheet_rows == rows
+    assert samples.columns["chl"] == tuple(f"{row}.5" if row >= 0 else "" for row in rows)
+
+
+def test_both_sides_leftovers_are_listed(tmp_path):
+    notes = join(tmp_path, ["a", "b"], "id,chl\nb,1\nc,2\n").notes
+    assert notes[1:] == (
+        "Samples without a row in lab.csv: a.",
+        "Rows of lab.csv without a sample: c.",
+    )
+
+
+def test_shared_columns_join_alone_or_together(tmp_path):
+    ids, plot, day = "wxyz", ("1", "1", "2", "2"), ("mon", "tue", "mon", "tue")
+    assert join(tmp_path, ids, "Plot,chl\n2,20\n1,10\n", plot=plot).sheet_rows == (1, 1, 0, 0)
+    sheet = "Plot,Day,chl\n2,tue,4\n2,mon,3\n1,tue,2\n1,mon,1\n"
+    assert join(tmp_path, ids, sheet, plot=plot, day=day).columns["chl"] == ("1", "2", "3", "4")
+    sheet = "id,day,chl\na,mon,1\na,tue,2\n"
+    assert join(tmp_path, "aa", sheet, day=("tue", "mon")).sheet_rows == (1, 0)
+
+
+def test_sample_numbers_do_not_match_readings_or_a_shared_count(tmp_path):
+    assert join(tmp_path, "123", "id,spad\n1,2\n2,3\n9,1\n").sheet_rows == (0, 1, -1)
+    joined = join(tmp_path, "abc", "id,rep,chl\nb,1,5\na,2,6\nz,3,7\n", rep=("1", "2", "3"))
+    assert joined.sheet_rows == (1, 0, -1)
+
+
+def test_the_sheet_wins_over_a_column_of_the_same_name(tmp_path):
+    samples = join(tmp_path, "ab", "id,chl\na,5\nb,6\n", chl=("1", "2"))
+    assert samples.columns == {"chl": ("5", "6"), "chl (spectra)": ("1", "2")}
+
+
+def test_repeated_rows_may_agree_but_not_conflict(tmp_path):
+    samples = join(tmp_path, "ab", "id,chl,n\na,1,\nb,2,5\na,1.0,7\n")
+    assert samples.columns == {"chl": ("1", "2"), "n": ("7", "5")}
+    with pytest.raises(LeafcubeError, match='lines 2 and 4: "a" is listed twice'):
+        join(tmp_path, "ab", "id,chl\na,1\nb,2\na,3\n")
+
+
+def test_no_match_shows_both_kinds_of_name(tmp_path):
+    with pytest.raises(LeafcubeError, match='named a, b; its column "id" holds x, y'):
+        join(tmp_path, "ab", "id,chl\nx,1\ny,2\n")
+
+
+def test_a_workbooks_matching_sheet_is_found(tmp_path):
+    weather = [["day", "rain"], *([day, 0] for day in range(20))]
+    book = as_workbook(weather=weather, lab=[["id", "chl"], ["a", 1], ["b", 2]])
+    assert join(tmp_path, "ba", book).columns["chl"] == ("2", "1")
