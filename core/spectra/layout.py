@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from .cells import MISSING, is_number, name_key
 from .delimited import JOINT
@@ -14,18 +15,27 @@ _SUMMARIES = re.compile(
 )
 _UNITS = re.compile(
     r"[(\[].*[)\]]|.*[/%°²].*|units?:?|-|[nµμumck]?[mg]|[kh]?pa|h|deg ?[cf]?|[ck]|fraction|percent"
-    r"|[µμum]?[gjw] c?m.?-?2.*|y+-m+-d+",
+    r"|[µμum]?[gjw] c?m.?-?2.*|y+-m+-d+"
+    r"|mph|kph|knots?|kts?|in|inch(es)?|mbar|mb|hours?|f|celsius|fahrenheit",
     re.IGNORECASE,
 )
 _RULE = re.compile(f"[{JOINT} :+]*[-=]{{3}}[-={JOINT} :+]*|```[a-z]*")
-_KEY_HEADING = re.compile(r"(sample|leaf|plot|field|file)?(id|name)?|date|day|wavelength(nm)?|band")
+_KEY_HEADING = re.compile(
+    r"(samples?|leaf|plot|field|file)?(id|name)?|date|day|wavelength(nm)?|band"
+)
 
 
-def find_table(rows: list[str]) -> tuple[int, list[int], list[str]] | None:
-    """The header's place among `rows`, the places of the data, and the labels of totals left out.
+class Layout(NamedTuple):
+    """The places of the header and the data, the row of units or "", and the totals' labels."""
 
-    None where every row is empty.
-    """
+    header: int
+    body: list[int]
+    units: str
+    totals: list[str]
+
+
+def find_table(rows: list[str]) -> Layout | None:
+    """Where the table is, or None where every row is empty."""
     places = [i for i, row in enumerate(rows) if row.strip(_BLANK) and not _RULE.fullmatch(row)]
     if not places:
         return None
@@ -38,8 +48,8 @@ def find_table(rows: list[str]) -> tuple[int, list[int], list[str]] | None:
         if rows[place] != rows[header] or is_number(rows[header].partition(JOINT)[0])
         if not (rows[place].startswith("#") and _is_remark(rows[place]))
     ]
-    if len(body) > 1 and _is_units(rows[body[0]]) and _has_number(rows[body[1]]):
-        del body[0]
+    has_units = len(body) > 1 and _is_units(rows[body[0]]) and _has_number(rows[body[1]])
+    units = rows[body.pop(0)] if has_units else ""
 
     totals: list[str] = []
     while len(body) > 1 and wide:
@@ -49,7 +59,7 @@ def find_table(rows: list[str]) -> tuple[int, list[int], list[str]] | None:
         elif not _is_footer(cells, apart=body[-1] - body[-2] > 1):
             break
         body.pop()
-    return header, body, totals
+    return Layout(header, body, units, totals)
 
 
 def _filled(row: str) -> list[str]:
@@ -95,17 +105,17 @@ def _header(rows: list[str], places: list[int]) -> int:
         """Whether the row `later` is the header, and the row `index` a title above it."""
         if counts[later] >= usual > counts[index] + 1 and not _is_heading(filled[index]):
             return counts[later] > 20 or not _has_number(top[later])
+        after_gap = places[later] - places[later - 1] > 1 == places[later + 1] - places[later]
+        displaces = _is_heading(filled[later]) or (after_gap and not _is_heading(filled[index]))
+        if displaces and counts[later] >= usual > counts[index] == 2:
+            return True
         if _has_number(top[later]) or _is_units(top[later]) or top[later] == top[index]:
             return False
         if any(cell.lower() in MISSING for cell in filled[later]) or not _has_number(
             top[later + 1]
         ):
             return False
-        after_gap = places[later] - places[later - 1] > 1 == places[later + 1] - places[later]
-        fuller = counts[later] > counts[index] and not _is_heading(filled[index])
-        return (
-            fuller or _is_heading(filled[later]) or (after_gap and not _is_heading(filled[index]))
-        )
+        return displaces or (counts[later] > counts[index] and not _is_heading(filled[index]))
 
     for number, index in enumerate(full):
         below = [later for later in full[number + 1 : number + 31] if later + 1 < len(top)]

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +31,8 @@ class Table:
     """A header of distinct names over rows of cells.
 
     Each of `rows` holds one cell for each name, joined by `JOINT`, and `lines` are their line
-    numbers in the file. `separator` is "" for a workbook. `notes` say what was left out.
+    numbers in the file. `separator` is "" for a workbook. `notes` say what was left out, and
+    `units` holds the cells of a row of units under the header, by heading.
     """
 
     path: Path
@@ -40,6 +41,7 @@ class Table:
     lines: tuple[int, ...]
     separator: str = ""
     notes: tuple[str, ...] = ()
+    units: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -188,7 +190,7 @@ def table_in(path: Path, rows: list[str], separator: str) -> Table | None:
     """The table among a file's rows, without its empty columns. None if all rows are empty."""
     if (layout := find_table(rows)) is None:
         return None
-    top, body, totals = layout
+    top, body, units, totals = layout
     names = [" ".join(name.split()) for name in rows[top].split(JOINT)]
     kept = [rows[place] for place in body]
     if separator not in ("", ",") and kept and all(_overhang(row, names) == 1 for row in kept):
@@ -206,15 +208,24 @@ def table_in(path: Path, rows: list[str], separator: str) -> Table | None:
                 f"{path}, line {body[index] + 1}: {width + extra} cells under {width} headings. "
                 f'Put quotes around any cell that holds "{separator}", or save the table as xlsx.'
             )
+        if extra < 0 and separator.startswith(" "):
+            raise LeafcubeError(
+                f"{path}, line {body[index] + 1}: {width + extra} cells under {width} headings, "
+                "and spaces do not show which are missing. Write NA there, or save it as CSV."
+            )
         if extra:
             kept[index] = row.rsplit(JOINT, extra)[0] if extra > 0 else row + JOINT * -extra
+    kept.append(JOINT.join((units.split(JOINT) + [""] * width)[:width]))
     if "" in names:
         names, kept = _without_empty_columns(names, kept)
     if not names:
         return None
     notes = (f"{path.name}: left out the rows {cells.listing(totals)}.",) if totals else ()
     lines = tuple(place + 1 for place in body)
-    return Table(path, _distinct(names), tuple(kept), lines, separator, notes)
+    header = _distinct(names)
+    stated = zip(header, map(str.strip, kept.pop().split(JOINT)), strict=True)
+    by_name = {name: unit for name, unit in stated if unit}
+    return Table(path, header, tuple(kept), lines, separator, notes, by_name)
 
 
 def _overhang(row: str, names: list[str]) -> int:

@@ -83,6 +83,20 @@ def test_sample_numbers_are_not_taken_for_wavelengths(tmp_path, turned):
     assert samples.reflectance.tolist() == values
 
 
+@pytest.mark.parametrize("count", [1, 4])
+def test_turned_samples_under_one_heading_keep_their_own_traits(tmp_path, count):
+    samples = read(tmp_path, as_text(row[: count + 1] for row in TURNED[1:]))
+    assert samples.columns["species"] == ("Érable, jeune",) * count
+    assert samples.columns["chl"] == ("12.5", "13.5", "14.5", "15.5")[:count]
+
+
+def test_columns_of_summaries_are_not_samples(tmp_path):
+    rows = [["nm", "a", "b", "Mean", "SD"], *zip(NM, *leaves(4), strict=True)]
+    samples = read(tmp_path, as_text(rows))
+    assert (samples.ids, samples.notes) == (("a", "b"), ("t.csv: left out the columns Mean, SD.",))
+    assert read(tmp_path, as_text(row[:1] + row[3:] for row in rows)).ids == ("t",)
+
+
 def test_missing_values_empty_bands_and_empty_rows(tmp_path):
     rows = wide_rows()
     for row in rows[1:]:
@@ -209,7 +223,7 @@ def test_columns_and_taking_rows(tmp_path):
     assert (some.ids, some.sheet_rows) == (("leaf5", "leaf1"), (1, 5))
     assert column_text(some.columns, " Chl") == ("16.5", "12.5")
     assert numeric_columns(some.columns) == ("chl", "X15N")
-    with pytest.raises(LeafcubeError, match='mean "species"[?] The columns are: species, chl'):
+    with pytest.raises(LeafcubeError, match=r'mean "species"[?] The columns are: species, chl'):
         column_text(some.columns, "specis")
     with pytest.raises(LeafcubeError, match="could mean"):
         column_numbers({"x": ("1,234",)}, "x")

@@ -89,12 +89,13 @@ def test_numbers(tmp_path, text, expected):
         ('id,x\na,1\n"b,2\nc,3\n', "line 3: a quotation mark"),
         ("id,xx\na,1\n", 'no column "x". Did you mean "xx"'),
         (" \n,,\n", "is empty"),
+        ("id x y\na 1 2\nb 3\nc 4 5\n", "line 3: 2 cells under 3 headings"),
         ('"\n"', "is empty"),
         (b"PK\x03\x04 cut short", "is damaged"),
         (b"id,x\n\0\0\1a", "line 2 holds binary data"),
         ("x" + ",y" * 200_001 + "\n", "The limits are"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_cannot_be_read_for_sure_is_refused(tmp_path, content, message):
     with pytest.raises(LeafcubeError, match=message):
@@ -115,6 +116,11 @@ def test_a_stray_cell_in_a_workbooks_far_corner_is_refused_unread(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(LeafcubeError, match="stray cells"):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_a_row_of_units_is_kept_apart(tmp_path):
+    table = read_table(save(tmp_path / "t.csv", ",day,high,wind\n,,°F,mph\n,1,70,5\n"))
+    assert (len(table), table.units) == (1, {"high": "°F", "wind": "mph"})
 
 
 def test_a_table_without_a_header_keeps_its_first_row(tmp_path):

@@ -37,7 +37,11 @@ FWHM_COLUMN = "fwhm_nm"
 _VALUES = re.compile(r"(?:mean)?(?:refl?|reflect.*|r|value|values|y|spectrum|column[0-9]+)")
 _BAND_FACTS = re.compile(r"(?:band|channel|index)(?:no|number)?|fwhm.*|bbl|bandwidth.*")
 _SENSOR_FACTS = re.compile(r"esun|gain$|calibrated$|response$")
-_NOT_REFLECTANCE = re.compile(r"(?:radiance|irradiance|counts|dn|absorbance|transmittance)")
+_AVERAGES = re.compile("mean|average|avg|median")
+_NOT_REFLECTANCE = re.compile(
+    "((ir)?radiance|counts|absorbance|transmittance|uncertainty|stdev|stddev|standarddev).*"
+    "|dn|sd|std|se|sem|min|max|error|dark|white|(white)?reference|target"
+)
 
 
 class NoSpectraError(LeafcubeError):
@@ -74,10 +78,7 @@ def _spectra_in(table: Table) -> Samples | None:
     skipped = {*across.places, *across.others}
     others = [name for place, name in enumerate(table.header) if place not in skipped]
     samples = _assemble(table.path, across, wide, table.text_columns(others))
-    if across.others:
-        left_out = listing([table.header[place] for place in across.others], 2)
-        samples = with_notes(samples, f"{table.path.name}: left out the columns {left_out}.")
-    return samples
+    return _left_out(samples, [table.header[place] for place in across.others])
 
 
 def _roughness(values: Floats) -> float:
@@ -110,7 +111,7 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
     ]
     if not names or any(_SENSOR_FACTS.match(name_key(name)) for name in names):
         return None
-    values = body.matrix(names).T
+    candidates, values = names, body.matrix(names).T
     is_counter = np.all(np.diff(values, axis=1) == 1, axis=1)
     measured = ~np.isnan(values).all(axis=1) & ~is_counter
     names, values = (
@@ -126,39 +127,44 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
         if not (spans and abs(rising - 0.5) > 0.4 and roughness < min(0.45, to_beat)):
             return None
 
-    names, values = _reflectance_only(table.path, names, values)
-    columns = {"id": tuple(names)}
-    if len(names) > 1:
-        skipped = {*down.places, *down.others}
-        places = [table.header.index(name) for name in names] if len(skipped) < len(table) else []
-        for row in (row for row in range(len(table)) if row not in skipped and labels[row]):
-            cells = table.rows[row].split(JOINT)
-            columns.setdefault(labels[row], table.spelled([cells[place] for place in places]))
-    return _assemble(table.path, down, np.ascontiguousarray(values), _named(columns, axis, named))
+    chosen, ids, values = _reflectance_only(table.path, names, values)
+    columns = {"id": tuple(ids)}
+    if not named and not re.fullmatch(r"column \d+", axis):
+        columns = {axis: table.spelled(ids)}  # the corner names the variable in the headings
+    skipped = {*down.places, *down.others}
+    numbers = {name: place for place, name in enumerate(table.header)}
+    for row in (row for row in range(len(table)) if row not in skipped and labels[row]):
+        cells = table.rows[row].split(JOINT)
+        columns.setdefault(labels[row], table.spelled([cells[numbers[name]] for name in chosen]))
+    samples = _assemble(table.path, down, np.ascontiguousarray(values), columns)
+    kept = set(chosen)
+    return _left_out(samples, [name for name in candidates if name not in kept])
 
 
-def _named(columns: dict[str, tuple[str, ...]], corner: str, is_wavelength: bool) -> Columns:
-    """A turned table's columns. Its headings are the variable in its corner, or else the ids."""
-    if is_wavelength or corner in columns or re.fullmatch(r"column \d+", corner):
-        return columns
-    headings = tuple(re.sub(r" \(\d+\)$", "", name) for name in columns.pop("id"))
-    return {corner: headings, **columns}
+def _left_out(samples: Samples, headings: list[str]) -> Samples:
+    note = f"{samples.files[0].name}: left out the columns {listing(headings, 4)}."
+    return with_notes(samples, note) if headings else samples
 
 
-def _reflectance_only(path: Path, names: list[str], values: Floats) -> tuple[list[str], Floats]:
-    """The ids and values of the columns that are spectra, where others are errors or counts."""
+def _reflectance_only(
+    path: Path, names: list[str], values: Floats
+) -> tuple[list[str], list[str], Floats]:
+    """The headings, ids and values of the spectra, where other columns are errors or counts."""
     keys = [name_key(name) for name in names]
-    chosen = [place for place, key in enumerate(keys) if _VALUES.fullmatch(key)]
-    if len(chosen) == 1 and (len(names) == 1 or keys[chosen[0]].startswith(("reflect", "mean"))):
-        return [file_id(path)], values[chosen]
     if sorted(keys) == ["reference", "target"]:
-        target, reference = values[keys.index("target")], values[keys.index("reference")]
-        return [file_id(path)], over_reference(target, reference)[None]
-    if all(map(_NOT_REFLECTANCE.match, keys)):
+        target, reference = keys.index("target"), keys.index("reference")
+        ratio = over_reference(values[target], values[reference])
+        return [names[target]], [file_id(path)], ratio[None]
+    chosen = [place for place, key in enumerate(keys) if not _NOT_REFLECTANCE.fullmatch(key)]
+    if not chosen:
         raise LeafcubeError(f'{path} holds "{names[0]}", not reflectance. Export reflectance.')
-    if len(chosen) == len(names):
-        return [f"{file_id(path)} {name}" for name in names], values
-    return [re.sub(r"(?i)\.asd(\.ref)?$| \(\d+\)$", "", name) for name in names], values
+    chosen = [place for place in chosen if not _AVERAGES.fullmatch(keys[place])] or chosen
+    names = [names[place] for place in chosen]
+    if all(_VALUES.fullmatch(keys[place]) or _AVERAGES.fullmatch(keys[place]) for place in chosen):
+        ids = [f"{file_id(path)} {name}" if len(names) > 1 else file_id(path) for name in names]
+    else:
+        ids = [re.sub(r"(?i)(\.asd(\.ref)?)?( \(\d+\))?$", "", name) for name in names]
+    return names, ids, values[chosen]
 
 
 def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
