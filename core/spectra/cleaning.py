@@ -52,7 +52,7 @@ def deviant_replicates(reflectance: Floats, groups: Integers) -> Flags:
     """Which spectra lie far from the other repeats of their leaf, as when the clip slipped.
 
     A spectrum's distance is the root mean square of its difference from its group's median. It is
-    deviant beyond 5 times the usual distance, in its own group and over all groups, and beyond 0.01.
+    deviant beyond 0.01 and 5 times the usual distance, in its own group and over all groups.
     Groups of fewer than three cannot outvote a member, and no group loses half of its members.
     """
     distance, usual = np.zeros(len(groups)), np.zeros(len(groups))
