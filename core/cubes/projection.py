@@ -42,6 +42,11 @@ def reproject(points: Floats, source: str, target: str) -> Floats:
     return np.where(np.isfinite(moved), moved, np.nan)
 
 
+def reproject_shapes(geometries: np.ndarray, source: str, target: str) -> np.ndarray:
+    """Geometries in another CRS, corner by corner."""
+    return shapely.transform(geometries, lambda points: reproject(points, source, target))
+
+
 def pixel_matrix(grid: Grid) -> Floats:
     """The (2, 3) matrix from (column, row, 1) to (x, y).
 

@@ -61,6 +61,13 @@ def file_of(path: Path) -> Path:
     return Path(str(path).partition("|")[0])
 
 
+def files_of(*paths: Path | None) -> tuple[Path, ...]:
+    """The files that hold these layers, with the other parts of a Shapefile."""
+    files = [file_of(path) for path in paths if path]
+    shapefiles = [file for file in files if file.suffix.lower() == ".shp"]
+    return (*files, *(file.with_suffix(part) for file in shapefiles for part in _SHAPEFILE_PARTS))
+
+
 def is_vector_file(path: Path) -> bool:
     """Whether `path` names shapes, as opposed to a raster."""
     return file_of(path).suffix.lower() in LAYER_SUFFIXES + TABLE_SUFFIXES
@@ -117,8 +124,7 @@ def _read_layer(path: Path, file: Path) -> Features:
     # A database keeps its key apart from the attributes, even when it is the user's plot number.
     if info["fid_column"].lower() not in ("", "fid", "ogc_fid", *map(str.lower, attributes)):
         attributes = {info["fid_column"]: np.ma.array(keys), **attributes}
-    parts = [file.with_suffix(each) for each in _SHAPEFILE_PARTS if file.suffix.lower() == ".shp"]
-    return Features(path, geometries, meta["crs"], attributes, (file, *parts))
+    return Features(path, geometries, meta["crs"], attributes, files_of(path))
 
 
 def _choose_layer(file: Path, layers: np.ndarray, options: dict[str, str]) -> str:

@@ -160,7 +160,7 @@ def _reproject(flat: np.ndarray, crs: str, grid: Grid) -> np.ndarray:
     flat = flat.copy()
     flat[far] = shapely.intersection(flat[far], near)
     dense = shapely.segmentize(flat, _LONGEST_EDGE_M / unit_m)
-    return _tidy(shapely.transform(dense, lambda xy: projection.reproject(xy, crs, target)))
+    return _tidy(projection.reproject_shapes(dense, crs, target))
 
 
 def _place(geometries: np.ndarray, crs: str | None) -> str:

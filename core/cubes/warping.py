@@ -16,12 +16,13 @@ from ..arrays import Floats
 from ..errors import LeafcubeError
 from .grid import Grid, Window
 from .projection import is_on_earth
+from .readers.geotiff import raster_grid
 
 # Stands for the unnamed CRS of two rasters that have only a transform.
 _ANY_CRS = "EPSG:3857"
 
 
-def open_raster(path: Path) -> rasterio.DatasetReader:
+def open_plain_raster(path: Path) -> rasterio.DatasetReader:
     """Open a plain raster such as a map or a mask; an ENVI file may be named by its header."""
     if not path.exists():
         raise LeafcubeError(f"{path} does not exist. Check its name and folder.")
@@ -37,14 +38,6 @@ def open_raster(path: Path) -> rasterio.DatasetReader:
         raster.close()
         raise LeafcubeError(f"{path} holds several rasters. Save one of them as a GeoTIFF.")
     return raster
-
-
-def grid_of_raster(raster: rasterio.DatasetReader) -> Grid:
-    """Where an open raster lies."""
-    if raster.transform.is_identity:
-        return Grid(raster.width, raster.height)
-    crs = raster.crs.to_wkt() if raster.crs else None
-    return Grid(raster.width, raster.height, raster.transform[:6], crs)
 
 
 def read_band(raster: rasterio.DatasetReader, band: int, window: Window) -> Floats:
@@ -73,8 +66,8 @@ class Warped:
         files = ExitStack()
         weakref.finalize(self, files.close)
         self._lock = threading.Lock()
-        self._raster = files.enter_context(open_raster(path))
-        self.own_grid = own = grid_of_raster(self._raster)
+        self._raster = files.enter_context(open_plain_raster(path))
+        self.own_grid = own = raster_grid(self._raster)
         if own == grid:
             return
         if own.transform is None or grid.transform is None:

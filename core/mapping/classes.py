@@ -106,9 +106,9 @@ def _category_names(path: Path) -> dict[float, str]:
     """The names of a raster's values. Rasterio shows them only in the raster's copy as a VRT."""
     import rasterio.shutil
 
-    from ..cubes.warping import open_raster
+    from ..cubes.warping import open_plain_raster
 
-    with open_raster(path) as raster, rasterio.MemoryFile(ext=".vrt") as copy:
+    with open_plain_raster(path) as raster, rasterio.MemoryFile(ext=".vrt") as copy:
         rasterio.shutil.copy(raster, copy.name, driver="VRT")
         band = copy.read().decode(errors="replace").partition("</VRTRasterBand>")[0]
     listed = re.findall(r"<Category(?: ?/>|>([^<]*))", band)

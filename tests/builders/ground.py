@@ -3,11 +3,10 @@
 import numpy as np
 import rasterio
 import shapely
+from leafcube.core.cubes.grid import Grid
 from pyogrio import raw
 from rasterio import warp
 from rasterio.crs import CRS
-
-from leafcube.core.cubes.grid import Grid
 
 UTM = "EPSG:32633"
 WEST, NORTH = 400_000.0, 5_800_000.0
@@ -114,3 +113,40 @@ def write_cube(path, grid, spectra, centres_nm=CENTRES_NM, good=None):
         for key, values in lists.items():
             header.write(f"{key} = {{{', '.join(map(str, values))}}}\n")
     return path.with_suffix(".hdr")
+
+
+def write_mosaic(path, parts):
+    """A VRT of rasters on one grid, as bare as gdalbuildvrt makes it."""
+    rasters = [rasterio.open(part) for part in parts]
+    first = rasters[0]
+    west, north = (
+        min(each.bounds.left for each in rasters),
+        max(each.bounds.top for each in rasters),
+    )
+    size = first.res[0]
+    places = [
+        (round((each.bounds.left - west) / size), round((north - each.bounds.top) / size), each)
+        for each in rasters
+    ]
+    kind = first.dtypes[0].capitalize()
+    bands = "".join(
+        f'<VRTRasterBand dataType="{kind}" band="{band}"><NoDataValue>{first.nodata}</NoDataValue>'
+        + "".join(
+            f"<SimpleSource><SourceFilename>{each.name}</SourceFilename>"
+            f"<SourceBand>{band}</SourceBand>"
+            f'<SrcRect xOff="0" yOff="0" xSize="{each.width}" ySize="{each.height}"/>'
+            f'<DstRect xOff="{x}" yOff="{y}" xSize="{each.width}" ySize="{each.height}"/>'
+            "</SimpleSource>"
+            for x, y, each in places
+        )
+        + "</VRTRasterBand>"
+        for band in first.indexes
+    )
+    path.write_text(
+        f'<VRTDataset rasterXSize="{max(x + each.width for x, _, each in places)}" '
+        f'rasterYSize="{max(y + each.height for _, y, each in places)}"><SRS>{first.crs}</SRS>'
+        f"<GeoTransform>{west}, {size}, 0, {north}, 0, {-size}</GeoTransform>{bands}</VRTDataset>"
+    )
+    for raster in rasters:
+        raster.close()
+    return path

@@ -1,9 +1,8 @@
 import numpy as np
 import shapely
-from rasterio.features import rasterize
-
 from leafcube.core.cubes.grid import Window
 from leafcube.core.cubes.overlay import at_least_a_pixel, outlines_of
+from rasterio.features import rasterize
 
 WHOLE = Window(0, 0, 60, 80)
 

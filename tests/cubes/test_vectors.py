@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import shapely
 from builders.ground import UTM, grid_in, moved, pixel_box, utm_grid, write_layer
-
 from leafcube.core.cubes.grid import Grid
 from leafcube.core.cubes.vectors import read_shapes
 from leafcube.core.errors import LeafcubeError

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from builders.ground import pixel_box, utm_grid, write_layer, write_raster
-
 from leafcube.core.cubes.grid import Window
 from leafcube.core.errors import LeafcubeError
 from leafcube.core.mapping.classes import classes_of

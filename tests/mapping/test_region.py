@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import shapely
 from builders.ground import UTM, grid_in, moved, pixel_box, utm_grid, write_layer, write_raster
-
 from leafcube.core.cubes.grid import Window
 from leafcube.core.errors import LeafcubeError
 from leafcube.core.mapping.region import region_of

@@ -1,0 +1,151 @@
+"""A table of daily weather, checked and cut to the days that are wanted."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..errors import LeafcubeError
+from ..spectra.cells import listing
+from ..spectra.tables import Table, read_table
+from .dates import NO_YEAR, read_days
+from .weather_columns import VARIABLES, Column, find_columns
+
+MAX_ROWS = 100_000
+MAX_DAYS = 366
+
+
+@dataclass(frozen=True)
+class Period:
+    """Which of a table's days to take. `days` count from `start`, or else back from the end."""
+
+    start: date | None = None
+    end: date | None = None
+    days: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Weather:
+    """Every day of a period. `values` has all `VARIABLES`, with NaN where the table is silent.
+
+    `lines` gives each day's line in the file, or 0. `columns` are those that the table has.
+    """
+
+    path: Path
+    days: tuple[date, ...]
+    lines: tuple[int, ...]
+    values: dict[str, Floats]
+    columns: dict[str, Column]
+    notes: tuple[str, ...]
+
+    def refuse(self, key: str, wrong: Flags, why: str) -> None:
+        """Stop at the first day where the variable is `wrong`, and suggest its other units."""
+        if not wrong.any():
+            return
+        day, column = int(wrong.argmax()), self.columns[key]
+        others = [unit.label for unit in VARIABLES[key].units if unit != column.unit]
+        advice = "Correct it, or leave it empty."
+        if others and not column.stated:
+            advice = (
+                f'Correct it, or put its unit in the heading, as "{column.heading} ({others[0]})" '
+                f'or "{column.heading} ({column.unit.label})".'
+            )
+        raise LeafcubeError(
+            f'{self.path}, line {self.lines[day]}: "{column.heading}" reads as '
+            f"{self.values[key][day]:.4g} {VARIABLES[key].units[0].label}, {why}. {advice}"
+        )
+
+
+def day_name(day: date) -> str:
+    """A day as 2024-07-31, or as 31 Jul if its table gave no year."""
+    return f"{day:%d %b}" if day.year == NO_YEAR else day.isoformat()
+
+
+def read_weather(path: Path, period: Period) -> Weather:
+    """Read the days of `period` from a table with a row a day, in any order."""
+    table = read_table(path)
+    if not 0 < len(table) <= MAX_ROWS:
+        raise LeafcubeError(f"{path} has {len(table):,} rows. Give one row for each day.")
+    row_days, date_columns = read_days(table)
+    days = _days_of(period, min(row_days), max(row_days), path)
+    table = table.take([row for row, day in enumerate(row_days) if days[0] <= day <= days[-1]])
+    places = [(day - days[0]).days for day in row_days if days[0] <= day <= days[-1]]
+    columns = find_columns(table, date_columns)
+    if "eto" not in columns and not {"t_min", "t_max"} <= columns.keys():
+        raise LeafcubeError(
+            f'{path} needs each day\'s lowest and highest temperature, as "tmin" and "tmax", or '
+            f'its "eto". The columns are: {listing(table.header, 20)}.'
+        )
+    values = {key: np.full(len(days), np.nan) for key in VARIABLES}
+    for key, column in columns.items():
+        values[key] = _by_day(table, column, places, days)
+    lines = dict(zip(places, table.lines, strict=True))
+    notes = list(table.notes)
+    if len(lines) < len(places):
+        notes.append(f"{path.name} repeats some days. Each was counted once.")
+    used = {*date_columns, *(column.heading for column in columns.values())}
+    if unused := [name for name in table.header if name not in used]:
+        notes.append(f"Columns of {path.name} that were not used: {listing(unused)}.")
+    day_lines = tuple(lines.get(place, 0) for place in range(len(days)))
+    weather = Weather(path, days, day_lines, values, columns, tuple(notes))
+    _check(weather)
+    return weather
+
+
+def _days_of(period: Period, first: date, last: date, path: Path) -> tuple[date, ...]:
+    start, end = period.start, period.end
+    if period.days and start:
+        end = start + timedelta(period.days - 1)
+    elif period.days:
+        start = (end or last) - timedelta(period.days - 1)
+    start, end = start or first, end or last
+    if not first <= start <= end <= last:
+        raise LeafcubeError(
+            f"{path} runs from {day_name(first)} to {day_name(last)}, but the days asked for are "
+            f"{day_name(start)} to {day_name(end)}. Choose days within the table."
+        )
+    if (end - start).days >= MAX_DAYS:
+        raise LeafcubeError(
+            f"{path} runs from {day_name(start)} to {day_name(end)}, which is over a year. Choose "
+            "the days around the image's date with --start and --end."
+        )
+    return tuple(start + timedelta(each) for each in range((end - start).days + 1))
+
+
+def _by_day(table: Table, column: Column, places: list[int], days: tuple[date, ...]) -> Floats:
+    """A column's value for each day. Rows for one day may repeat each other, but not disagree."""
+    values = np.full(len(days), np.nan)
+    rows: dict[int, int] = {}
+    cells = table.text(column.heading)
+    for row, (place, value) in enumerate(zip(places, column.values, strict=True)):
+        if np.isnan(value):
+            if any(map(str.isdecimal, cells[row])):
+                raise LeafcubeError(
+                    f'{table.path}, line {table.lines[row]}: "{cells[row]}" under '
+                    f'"{column.heading}" is not a plain number. Put units in the heading alone.'
+                )
+        elif place in rows and value != values[place]:
+            raise LeafcubeError(
+                f"{table.path}, lines {table.lines[rows[place]]} and {table.lines[row]}: "
+                f'{day_name(days[place])} is listed twice, with different "{column.heading}". '
+                "Give one row for each day, from one station."
+            )
+        else:
+            values[place], rows[place] = value, row
+    return values
+
+
+def _check(weather: Weather) -> None:
+    """Refuse values that cannot be, and those that suggest units which the table left unsaid."""
+    values = weather.values
+    for key in weather.columns:
+        low, high = VARIABLES[key].span
+        weather.refuse(key, (values[key] < low) | (values[key] > high), "which cannot be")
+    weather.refuse("t_min", values["t_min"] > values["t_max"], "above the day's highest")
+    for key, usual_limit in (("t_max", 48.0), ("t_min", 34.0), ("wind", 8.0)):
+        if key in weather.columns and not weather.columns[key].stated:
+            high_days = values[key] > usual_limit
+            if 2 * high_days.sum() > np.isfinite(values[key]).sum():
+                weather.refuse(key, high_days, "which is unusually high")

@@ -1,0 +1,200 @@
+"""Which column of a weather table is which, and in what units."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..arrays import Floats
+from ..errors import LeafcubeError
+from ..spectra.tables import Table
+
+
+class Unit(NamedTuple):
+    """Value × `factor` + `offset` is in the first unit of its list, which is the default."""
+
+    label: str
+    pattern: str
+    factor: float = 1.0
+    offset: float = 0.0
+
+
+_TEMPERATURE = (
+    Unit("°C", "(deg|o)?c|celsius"),
+    Unit("°F", "(deg|o)?f|fahrenheit", 5 / 9, -160 / 9),
+    Unit("K", "k|kelvin", 1, -273.15),
+)
+_RADIATION = (
+    Unit("MJ/m²", r"mj\w*"),
+    Unit("W/m²", "w|wm|watts?", 0.0864),
+    Unit("kWh/m²", "kw ?hr?m?", 3.6),
+    Unit("Wh/m²", "whm?", 0.0036),
+    Unit("kJ/m²", "kjm?", 0.001),
+    Unit("J/cm²", "j ?cm", 0.01),
+    Unit("J/m²", "j ?m", 1e-6),
+    Unit("ly", "ly|langleys?|cal", 0.041868),
+)
+_SPEED = (
+    Unit("m/s", "m ?s(ec)?|mps"),
+    Unit("km/h", "km ?hr?|kph|kmph", 1 / 3.6),
+    Unit("mph", "mph|mi(les)? hr?", 0.44704),
+    Unit("knots", "kn|kts?|knots?", 0.514444),
+    Unit("km/day", "km( ?d(ay)?)?", 1 / 86.4),
+    Unit("miles/day", "mi|miles", 1.609344 / 86.4),
+)
+_PRESSURE = (Unit("kPa", "kpa"), Unit("hPa", "hpa|mb|mbars?", 0.1), Unit("Pa", "pa", 0.001))
+_DEPTH = (
+    Unit("mm", "mm|mmd(ay)?|l m"),
+    Unit("in", "in$|in d(ay)?|inch(es)?", 25.4),
+    Unit("cm", "cm", 10),
+)
+_DURATION = (
+    Unit("h", "h|hrs?|hours?"),
+    Unit("min", "min|minutes", 1 / 60),
+    Unit("s", "s|sec|seconds", 1 / 3600),
+)
+_PERCENT = (Unit("%", "percent|pct"),)
+_HEIGHT = (Unit("m", "m|masl|metres|meters"), Unit("ft", "ft|feet", 0.3048))
+_ANGLE = (Unit("°", "n|deg|degrees|dd"),)
+
+
+class Variable(NamedTuple):
+    """A heading is this variable if its words match all `patterns`. `span` is what is possible."""
+
+    label: str
+    patterns: tuple[str, ...]
+    units: tuple[Unit, ...]
+    span: tuple[float, float]
+
+
+_LOW, _HIGH = r"min(?!ut)|\blow?\b", r"max|\bhi(gh)?\b"
+_AIR = (
+    r"temp|\bt\b|\btair|\bta\b|\bt(min|max|n|x)|(min|max)t\b|^(min|max|low|high)\w*( deg)?( [cf])?$"
+)
+_HUMIDITY = r"\brh|rh\b|\bhr\b|hum|feuchte"
+
+# A heading is the first of these that it matches.
+VARIABLES = {
+    "eto": Variable(
+        "ETo", (r"\b(eto|et 0|etos|pet|et ?ref|ref\w* ?e(t|vap))|^et\b|^evapotr",), _DEPTH, (-1, 25)
+    ),
+    "rain": Variable(
+        "rain",
+        (r"rain|prec|prcp|\bppt\b|^(p|rr|pr)\b|niederschlag|pluie|lluvia",),
+        _DEPTH,
+        (0, 2000),
+    ),
+    "dew": Variable("dew point", (r"dew|\btd\b|taupunkt",), _TEMPERATURE, (-80, 40)),
+    "vapour": Variable(
+        "vapour pressure", (r"vap\w* ?pres|^(ea|e a|vp|avp|vap)\b|dampfdruck",), _PRESSURE, (0, 7)
+    ),
+    "rh_min": Variable("lowest humidity", (_HUMIDITY, _LOW), _PERCENT, (0, 105)),
+    "rh_max": Variable("highest humidity", (_HUMIDITY, _HIGH), _PERCENT, (0, 105)),
+    "rh": Variable("mean humidity", (_HUMIDITY,), _PERCENT, (0, 105)),
+    "sunshine": Variable(
+        "sunshine",
+        (r"\bsun(shine|hours)?\b|^(n|ssd|ssh|bss)\b|sonnensch|insolation h",),
+        _DURATION,
+        (0, 24),
+    ),
+    "radiation": Variable(
+        "solar radiation",
+        (r"rad\b|radia|solar|irrad|strahlung|^(rs|sr|rg|ghi|r s)\b|allsky sfc sw",),
+        _RADIATION,
+        (0, 50),
+    ),
+    "wind": Variable(
+        "wind speed", (r"wind|^(u|uz|ws|wspd|awnd|ff)\b|\bvent\b|viento",), _SPEED, (0, 40)
+    ),
+    "t_min": Variable("lowest temperature", (_AIR, _LOW + r"|\btn\b"), _TEMPERATURE, (-70, 45)),
+    "t_max": Variable("highest temperature", (_AIR, _HIGH + r"|\btx\b"), _TEMPERATURE, (-60, 57)),
+    "latitude": Variable("latitude", (r"^lat(itude)?\b",), _ANGLE, (-90, 90)),
+    "elevation": Variable("elevation", (r"^(elev(ation)?|alt(itude)?)\b",), _HEIGHT, (-450, 6000)),
+}
+
+# Look-alikes that stations export beside these variables.
+_OTHER = re.compile(
+    r"soil|ground|grass min|apparent|feel|chill|bulb|gust|\bdir|deficit|\bnet\b|long ?wave|\buv\b"
+    r"|extrat|clear|diffuse|satur|specific|absolute|\bprob|cover|\btype|\btime\b|\bqc\b|flag"
+    r"|attributes|cumul|\bts\b|precip\w* hours|wind (\w+ )?height|sun ?(rise|set)"
+)
+_DAILY_MEANS = ("dew", "vapour", "radiation", "wind")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A variable's values in its first unit. `stated` is whether the table named its `unit`."""
+
+    heading: str
+    values: Floats
+    unit: Unit
+    stated: bool
+
+    @property
+    def height_m(self) -> float | None:
+        """The instrument's height, from a heading such as "u2", "WS10M" or "Wind at 10 m"."""
+        found = re.search(
+            r"^(?:u|ws|wind) (\d+)\b|(?<!s )\b(\d+(?:\.\d+)?) m\b", _words(self.heading)
+        )
+        return float(found[1] or found[2]) if found else None
+
+
+def find_columns(table: Table, besides: Sequence[str]) -> dict[str, Column]:
+    """The table's columns under the keys of `VARIABLES`, other than those named in `besides`."""
+    found: dict[str, Column] = {}
+    for heading in table.header:
+        key = None if heading in besides else _variable_of(heading)
+        if key is None or not any(table.text(heading)):
+            continue
+        column = _read(table, heading, VARIABLES[key])
+        if key in found and not _is_second_choice(found[key], column):
+            raise LeafcubeError(
+                f'{table.path}: both "{found[key].heading}" and "{heading}" look like the '
+                f"{VARIABLES[key].label}. Delete or rename one of them."
+            )
+        found.setdefault(key, column)
+    return found
+
+
+def _is_second_choice(first: Column, second: Column) -> bool:
+    """Whether the two are one measurement, given in two units or at two heights."""
+    return first.unit != second.unit or first.height_m != second.height_m
+
+
+def _words(heading: str) -> str:
+    """A heading as lower-case words and numbers: "WS2M_max (m/s)" is "ws 2 m max m s"."""
+    text = unicodedata.normalize("NFKC", heading.replace("º", "°")).replace("%", " percent ")
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).casefold()
+    return " ".join(re.findall(r"[^\W\d_]+|\d+(?:\.\d+)?", text))
+
+
+def _variable_of(heading: str) -> str | None:
+    words = _words(heading)
+    if _OTHER.search(words):
+        return None
+    for key, variable in VARIABLES.items():
+        if all(re.search(pattern, words) for pattern in variable.patterns):
+            is_extreme = key in _DAILY_MEANS and re.search(f"{_LOW}|{_HIGH}", words)
+            return None if is_extreme else key
+    return None
+
+
+def _read(table: Table, heading: str, variable: Variable) -> Column:
+    spelled = f"{heading} {table.units.get(heading, '')}"
+    words = _words(spelled)
+    unit = next(
+        (each for each in variable.units if re.search(rf"\b({each.pattern})\b", words)), None
+    )
+    bracket = re.search(r"[(\[]([^)\]]*/[^)\]]*)[)\]]", spelled)
+    if bracket and not unit:
+        raise LeafcubeError(
+            f'{table.path}: the unit "{bracket[1]}" of "{heading}" is not one of '
+            f"{', '.join(each.label for each in variable.units)}. Convert the column to one."
+        )
+    used = unit or variable.units[0]
+    tenths = 0.1 if re.search(r"(?<![\d.])0\.1\b|tenths", words) else 1.0
+    values = table.numbers(heading) * tenths * used.factor + used.offset
+    if variable.units is _PERCENT and not (values > 1).any():
+        values = 100 * values
+    return Column(heading, values, used, unit is not None)
