@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from ..arrays import Floats, Integers
 from ..bands import Bands
 
+MIN_SAMPLES = 10
+MIN_GROUPS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
@@ -30,3 +33,10 @@ class TrainingSet:
 
     def __len__(self) -> int:
         return len(self.target)
+
+    def take(self, rows: Integers) -> "TrainingSet":
+        """Some of the samples, by their numbers."""
+        ids = tuple(self.ids[row] for row in rows) if self.ids else ()
+        return TrainingSet(
+            self.bands, self.reflectance[rows], self.target[rows], self.groups[rows], ids
+        )

@@ -1,0 +1,51 @@
+"""TOML as people write it, turned into a recipe's typed values with messages for the mistakes."""
+
+import dataclasses
+import typing
+from difflib import get_close_matches
+from typing import Any
+
+from ..codec import Value, field_types
+
+_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+
+
+def from_toml(kind: type[Value], table: dict[str, Any]) -> Value:
+    """The dataclass `kind` with the table's keys as its fields. Raises ValueError for a mistake."""
+    hints = field_types(kind)
+    values = {}
+    for written, value in table.items():
+        key = written.replace("-", "_")
+        if key not in hints:
+            near = get_close_matches(key, hints, 1)
+            hint = f'Did you mean "{near[0]}"? ' if near else ""
+            raise ValueError(f'"{key[:60]}" is no key. {hint}The keys here are {", ".join(hints)}')
+        values[key] = _converted(key, hints[key], value)
+    for each in dataclasses.fields(typing.cast(Any, kind)):
+        required = each.default is each.default_factory is dataclasses.MISSING
+        if required and each.name not in values:
+            raise ValueError(f'"{each.name}" is missing. Start from a copy of a built-in recipe')
+    return kind(**values)
+
+
+def _converted(key: str, kind: Any, value: Any) -> Any:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin is tuple:
+        values = value if isinstance(value, list) else [value]
+        return tuple(_converted(key, arguments[0], each) for each in values)
+    if origin is dict or dataclasses.is_dataclass(kind):
+        if not isinstance(value, dict):
+            raise ValueError(f"{key} must be a table of names and values")
+        if origin is dict:
+            return {name: _converted(name, arguments[1], each) for name, each in value.items()}
+        try:
+            return from_toml(typing.cast(Any, kind), value)
+        except ValueError as error:
+            raise ValueError(f"under [{key}], {error}") from error
+    if kind is float and type(value) is int:
+        return float(value)
+    allowed = arguments or (kind,)
+    if type(value) not in allowed:
+        wanted = " or ".join(_WORDS[each] for each in allowed)
+        raise ValueError(f"{key} must be {wanted}, not {str(value)[:40]}")
+    return value

@@ -1,0 +1,214 @@
+"""One round of a recipe's search: select, tune and fit on one split's training rows alone."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..errors import LeafcubeError
+from ..features.features import Features
+from ..features.kinds import build_features
+from ..features.pairs import best_pair
+from ..learners.catalogue import LEARNERS
+from ..learners.learner import Fold
+from ..learners.parameters import Setting
+from ..spectra.cells import listing
+from .data import TrainingSet
+from .pipeline import Member
+from .recipe import RANKERS, Recipe
+from .selection import Subset, subsets
+from .splits import Split, fold_numbers, thinned
+from .tuning import Trial, grid_settings, to_scale, tune
+from .views import BEST_PAIR, build_views, plain_names
+
+# Selection and tuning see at most so many rows, in a search of few candidates and in one of many.
+_ROWS_FOR_FEW, _ROWS_FOR_MANY, _FEW = 2000, 600, 8
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of the leaderboard. Its selectors, sizes and settings compete inside it.
+
+    `search` is its place in the recipe, and `alone` names a feature that is tried alone.
+    """
+
+    search: int
+    features: str
+    learner: str
+    log: bool = False
+    alone: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A line's best subset of `view` and best setting on some training rows.
+
+    `held_out` are its predictions on the folds of those rows, of `measured`, and `rmse` is their
+    error. `predicted` is for the split's test rows and `fitted` for the rows that were searched.
+    """
+
+    line: Line
+    view: Features
+    subset: Subset
+    setting: Setting
+    held_out: Floats
+    measured: Floats
+    rmse: float
+    predicted: Floats | None = None
+    fitted: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """A split, the part of its training rows that was searched, and each line's entry."""
+
+    split: Split
+    searched: Integers
+    entries: tuple[Entry, ...]
+
+
+class Study:
+    """A recipe's candidates on one training set, without those that its bands cannot supply."""
+
+    def __init__(self, data: TrainingSet, recipe: Recipe) -> None:
+        self.data, self.recipe = data, recipe
+        built = build_views((text for each in recipe.search for text in each.features), data.bands)
+        self.views = {text: view for text, view in built.items() if isinstance(view, Features)}
+        if not self.views:
+            raise LeafcubeError(str(next(iter(built.values()))), "features")
+        self.words = plain_names(built)
+        self.positive = bool(data.target.min() > 0)
+        self.tasks = [
+            (number, text)
+            for number, search in enumerate(recipe.search)
+            for text in dict.fromkeys(search.features)
+            if text in self.views and (self.positive or "linear" in search.target_scales)
+        ]
+        if not self.tasks:
+            raise LeafcubeError(
+                "The recipe takes the target's logarithm, but the target is not always positive. "
+                'Add "linear" to its target_scales.',
+                "recipe",
+            )
+        self.candidates = sum(map(len, recipe.search))
+        self.most_rows = _ROWS_FOR_FEW if self.candidates <= _FEW else _ROWS_FOR_MANY
+
+    def notes(self) -> list[str]:
+        """What the bands could not supply."""
+        notes = []
+        if lost := [name for text, name in self.words.items() if text not in self.views]:
+            notes.append(f"These bands cannot supply, so the search left out: {listing(lost, 4)}.")
+        if left_out := sorted({name for view in self.views.values() for name in view.left_out}):
+            notes.append(f"Indices that these bands cannot supply: {listing(left_out, 100)}.")
+        return notes
+
+    def name_of(self, line: Line, subset: Subset | None = None) -> str:
+        """A line in plain words; with a subset, the model that it came to."""
+        selectors = self.recipe.search[line.search].selectors
+        features = line.alone or self.words[line.features]
+        if subset and subset.selector not in ("all", "each"):
+            features += f", {len(subset.columns)} selected by {subset.selector}"
+        elif not (subset or line.alone) and selectors != ("all",):
+            features += f", selected by {' or '.join(selectors)}"
+        title = LEARNERS[line.learner].title.partition(" (")[0]
+        return f"{title} on {features}" + (", for the log of the target" if line.log else "")
+
+    def searched_rows(self, split: Split) -> Integers:
+        """The training rows that selection and tuning see."""
+        return split.train[thinned(self.data.groups[split.train], self.most_rows, self.recipe.seed)]
+
+    def trial(self, view: Features, split: Split, seed: int) -> Trial:
+        """The searched rows of a split, with the recipe's inner folds."""
+        rows = self.searched_rows(split)
+        groups = self.data.groups[rows]
+        tuning = np.isin(rows, split.tune if split.tune is not None else [])
+        if tuning.any() and not tuning.all():
+            tests = [tuning]
+        else:
+            # Thousands of rows rank settings well enough on a few folds.
+            count = self.recipe.tuning.folds if len(rows) < 1000 else 3
+            numbers = fold_numbers(groups, count, seed)
+            tests = [numbers == number for number in range(int(numbers.max()) + 1)]
+        folds: list[Fold] = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+        x = view(self.data.reflectance[rows]).astype(float, order="C")
+        return Trial(x, self.data.target[rows], groups, folds, seed)
+
+    def run(self, task: tuple[int, str], split: Split, seed: int) -> list[Entry]:
+        """The entries of the lines that share one of a search's features."""
+        data, view = self.data, self.views[task[1]]
+        rows = self.searched_rows(split)
+        if task[1] == BEST_PAIR:
+            pair = best_pair(data.reflectance[rows], data.target[rows], data.bands)
+            view = build_features(pair, data.bands)
+        trial = self.trial(view, split, seed)
+        best: dict[Line, Entry] = {}
+        for entry in self._entries(task, view, trial, len(split.train)):
+            if entry.line not in best or entry.rmse < best[entry.line].rmse:
+                best[entry.line] = entry
+        if not len(split.test) or self.candidates == len(best) == 1:
+            return list(best.values())
+        to_test, entries = view(data.reflectance[split.test]), []
+        for entry in best.values():
+            x, columns = trial.x[:, entry.subset.columns], entry.subset.columns
+            member = self._fit(entry, x, trial.y)
+            entries.append(replace(entry, predicted=member(to_test[:, columns]), fitted=member(x)))
+        return entries
+
+    def _entries(
+        self, task: tuple[int, str], view: Features, trial: Trial, samples: int
+    ) -> Iterator[Entry]:
+        search, measured = self.recipe.search[task[0]], trial.y[trial.tested]
+        logs = [scale == "log" for scale in search.target_scales if self.positive or scale != "log"]
+        for selector in search.selectors:
+            for subset in subsets(trial, selector, search.keep):
+                alone = view.names[subset.columns[0]] if selector == "each" else ""
+                narrowed = trial.narrowed(subset.columns)
+                for name, log in ((name, log) for name in search.learners for log in logs):
+                    line = Line(*task, name, log, alone)
+                    learner, given = LEARNERS[name], search.parameters.get(name, {})
+                    only = grid_settings(learner.grid(samples, len(subset.columns)) | given)
+                    if self.candidates == len(only) == 1 and not alone and not self._bayes(name):
+                        yield Entry(line, view, subset, only[0], measured, measured, math.nan)
+                        continue
+                    scaled = replace(narrowed, log=log)
+                    setting, held_out = tune(learner, scaled, given, self.recipe.tuning, samples)
+                    rmse = float(trial.errors(held_out))
+                    yield Entry(line, view, subset, setting, held_out, measured, rmse)
+
+    def _bayes(self, name: str) -> bool:
+        given = self.recipe.search[0].parameters.get(name, {})
+        return self.recipe.tuning.method == "bayes" and bool(set(LEARNERS[name].space) - set(given))
+
+    def _fit(self, entry: Entry, x: Floats, y: Floats) -> Member:
+        scaled, ceiling = to_scale(y, entry.line.log)
+        predictor = LEARNERS[entry.line.learner].fit(x, scaled, entry.setting, self.recipe.seed)
+        return Member(0, predictor, log_ceiling=ceiling)
+
+    def fit(self, entry: Entry, split: Split) -> tuple[Features, Member, Floats]:
+        """An entry fitted to all of a split's training rows, and its predictions of the test rows."""
+        features = entry.view
+        if len(entry.subset.columns) < len(features):
+            features = features.select(entry.subset.columns)
+        x = features(self.data.reflectance)
+        member = self._fit(entry, x[split.train], self.data.target[split.train])
+        return features, member, member(x[split.test]) if len(split.test) else np.empty(0)
+
+    def narrowed(self, entries: Sequence[Entry]) -> Recipe:
+        """The recipe that tries only these entries' features, selection and learner."""
+        searches = []
+        for entry in entries:
+            line, subset = entry.line, entry.subset
+            search = self.recipe.search[line.search]
+            own = replace(
+                search,
+                features=(line.features,),
+                learners=(line.learner,),
+                selectors=(subset.selector,),
+                keep=(subset.keep,) if subset.selector in RANKERS else search.keep[:1],
+                target_scales=("log" if line.log else "linear",),
+                parameters={k: v for k, v in search.parameters.items() if k == line.learner},
+            )
+            searches.append(own)
+        return replace(self.recipe, search=tuple(searches))

@@ -1,0 +1,65 @@
+"""The values to learn: a column, or a formula over columns."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import LeafcubeError
+from ..formulas import Formula
+from ..spectra.cells import find_name, listing
+from ..spectra.columns import Columns, column_name, column_numbers, column_text, numeric_columns
+
+# What loggers and lab sheets write for "not measured".
+_NO_DATA_CODES = (-99.0, -999.0, -9999.0, -99999.0, -32768.0)
+_LARGEST = 1e30
+
+
+def target_values(columns: Columns, target: str) -> tuple[Floats, list[str]]:
+    """A value for each sample, NaN where it has none, and notes on what was not a number."""
+    formula = _as_formula(columns, target)
+    notes: list[str] = []
+    if formula is None:
+        values = _numbers(columns, target, notes)
+    else:
+        values = formula.evaluate({name: _numbers(columns, name, notes) for name in formula.names})
+    return np.where(np.abs(values) < _LARGEST, values, np.nan), notes
+
+
+def _as_formula(columns: Columns, target: str) -> Formula | None:
+    """None for a column. A loosely spelled column yields to a formula that can be worked out."""
+    if target in columns or not set(target) & set("+-*/^()[]`×÷−"):
+        return None
+    is_column = find_name(columns, target) is not None
+    try:
+        formula = Formula(target)
+    except LeafcubeError:
+        if is_column:
+            return None
+        if not set(target) & set("+*^"):
+            column_name(columns, target)
+        raise
+    if is_column and not all(find_name(columns, name) for name in formula.names):
+        return None
+    if not formula.names:
+        raise LeafcubeError(f'The target "{target[:60]}" uses no column. Name one.')
+    return formula
+
+
+def _numbers(columns: Columns, name: str, notes: list[str]) -> Floats:
+    name = column_name(columns, name)
+    values = column_numbers(columns, name)
+    cells = zip(column_text(columns, name), np.isnan(values), strict=True)
+    words = [cell for cell, is_missing in cells if cell and is_missing]
+    examples = listing([f'"{word}"' for word in dict.fromkeys(words)], 3)
+    if words and len(words) >= np.isfinite(values).sum():
+        numeric = numeric_columns(columns)
+        raise LeafcubeError(
+            f'The column "{name}" holds text, such as {examples}. The target must be plain numbers'
+            + (f", as in: {listing(numeric, 20)}." if numeric else ", without units.")
+        )
+    if words:
+        notes.append(f'"{name}" holds text in {len(words):,} of its rows: {examples}.')
+    coded = np.isin(values, _NO_DATA_CODES)
+    if coded.any() and not np.any(values[~coded] < values[coded].max() / 4):
+        notes.append(f'In "{name}", {values[coded][0]:g} was read as a missing value.')
+        values[coded] = np.nan
+    return values
