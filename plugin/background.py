@@ -1,0 +1,35 @@
+"""Work that would stall the window, done on other threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from .qt import QtCore
+
+Outcome = TypeVar("Outcome")
+
+POOL = ThreadPoolExecutor(3, "leafcube-window")
+
+
+class Background(QtCore.QTimer):
+    """Runs one piece of work at a time for a Qt object; new work supersedes the last.
+
+    The timer looks for the outcome, so no thread ever touches an object that Qt has deleted.
+    """
+
+    def __init__(self, owner: QtCore.QObject) -> None:
+        super().__init__(owner)
+        self.setInterval(10)
+        self.timeout.connect(self._deliver)
+
+    def run(self, work: Callable[[], Outcome], done: Callable[[Outcome], None]) -> None:
+        """Call `work` on another thread, and then `done` with its outcome on this one."""
+        if self.isActive():
+            self._future.cancel()
+        self._future, self._done = POOL.submit(work), done
+        self.start()
+
+    def _deliver(self) -> None:
+        if self._future.done():
+            self.stop()
+            self._done(self._future.result())

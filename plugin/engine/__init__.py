@@ -1,0 +1,1 @@
+"""Finding, installing and talking to the engine, which runs in processes of its own."""

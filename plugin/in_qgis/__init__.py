@@ -1,0 +1,1 @@
+"""All that needs QGIS: the menu, the layers, the canvas and Processing."""

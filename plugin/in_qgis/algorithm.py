@@ -1,0 +1,152 @@
+"""A job as a Processing algorithm."""
+
+import html
+from dataclasses import fields
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+)
+
+from ...core.codec import field_types
+from ...core.errors import LeafcubeError
+from ...core.jobs.catalogue import Job
+from ...core.jobs.requests.inputs import Input, inputs_of
+from ...core.progress import Step
+from ..qt import QtGui, icon, tr
+from ..wording import in_words, with_labels
+from .parameters import parameter_for, value_of
+
+SUMMARY = "SUMMARY"
+
+
+class JobAlgorithm(QgsProcessingAlgorithm):
+    """Its outputs are the files that it writes, the result's numbers, and the result in words."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._job = job
+
+    def createInstance(self) -> "JobAlgorithm":
+        return JobAlgorithm(self._job)
+
+    def name(self) -> str:
+        return self._job.name.replace("-", "")
+
+    def displayName(self) -> str:
+        return tr(self._job.title)
+
+    def icon(self) -> QtGui.QIcon:
+        return icon()
+
+    def tags(self) -> list[str]:
+        return ["hyperspectral", "spectra", "chlorophyll", "vegetation", "leaf"]
+
+    def shortDescription(self) -> str:
+        return tr(self._job.help)
+
+    def shortHelpString(self) -> str:
+        entries = (
+            f"<b>{html.escape(tr(field.label))}</b>: {html.escape(tr(field.help))}"
+            for field in self._inputs()
+        )
+        return "\n".join([html.escape(tr(self._job.help)), *entries])
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for field in self._inputs():
+            self.addParameter(parameter_for(field))
+        self.addOutput(QgsProcessingOutputString(SUMMARY, tr("Summary")))
+        for name in self._numbers():
+            self.addOutput(QgsProcessingOutputNumber(name.upper(), name.replace("_", " ")))
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> dict[str, Any]:
+        from ..engine.waiting import run_and_wait
+        from .layers import profile_folder
+
+        def report(step: Step) -> None:
+            nonlocal stage
+            feedback.setProgress(100 * step.fraction)
+            if step.stage != stage:
+                feedback.setProgressText(stage := step.stage)
+
+        stage, inputs = "", self._inputs()
+        try:
+            values = {
+                field.name: value
+                for field in inputs
+                if (value := value_of(field, self, parameters, context, feedback)) is not None
+            }
+            for field in inputs:
+                if field.required and field.name not in values:
+                    raise LeafcubeError(tr("This is needed."), field.name)
+            request = self._job.request(**values)
+            result = run_and_wait(profile_folder(), request, report, feedback.isCanceled)
+        except LeafcubeError as error:
+            place = "".join(f"{tr(each.label)}: " for each in inputs if each.name == error.field)
+            raise QgsProcessingException(place + with_labels(str(error), inputs)) from None
+        if result is None:
+            raise QgsProcessingException(tr("Cancelled."))
+
+        summary = with_labels(in_words(result), inputs)
+        feedback.pushInfo(summary)
+        written = [each.name for each in inputs if each.role == "output" and each.name in values]
+        outputs: dict[str, Any] = {name.upper(): str(values[name]) for name in written}
+        outputs |= {name.upper(): getattr(result, name, None) for name in self._numbers()}
+        _load_styled(result, outputs.get("OUTPUT", ""), context)
+        return outputs | {SUMMARY: summary}
+
+    def _inputs(self) -> list[Input]:
+        return inputs_of(self._job.request)
+
+    def _numbers(self) -> list[str]:
+        taken = {field.name for field in self._inputs()}
+        names = (
+            field.name
+            for kind in self._job.results
+            for field in fields(kind)
+            if field_types(kind)[field.name] in (int, float) and field.name not in taken
+        )
+        return list(dict.fromkeys(names))
+
+
+class _Styler(QgsProcessingLayerPostProcessorInterface):
+    # QGIS does not keep the Python object alive, so each waits here until it has been used.
+    waiting: "set[_Styler]" = set()  # noqa: RUF012
+
+    def __init__(self, style: Any) -> None:
+        super().__init__()
+        self._style = style
+        self.waiting.add(self)
+
+    def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
+        from .layers import apply_style
+
+        apply_style(layer, self._style)
+        layer.setName(self._style.name)
+        self.waiting.discard(self)
+
+
+def _load_styled(result: Any, output: str, context: QgsProcessingContext) -> None:
+    """Where Processing is to open a job's output, have it open each of its maps, styled."""
+    from ..styles import shown_maps, styles_of
+
+    maps = shown_maps(result)
+    if maps and context.willLoadLayerOnCompletion(output):
+        layers = context.layersToLoadOnCompletion()
+        details = layers.pop(output)
+        context.setLayersToLoadOnCompletion(layers)
+        for summary in maps:
+            context.addLayerToLoadOnCompletion(str(summary.path), details)
+            added = context.layerToLoadOnCompletionDetails(str(summary.path))
+            added.setPostProcessor(_Styler(styles_of(summary)[0]))

@@ -1,0 +1,103 @@
+"""QGIS layers for cubes and maps. Opening one reads pixels, so do that off the GUI thread."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.core import (
+    QgsApplication,
+    QgsColorRampLegendNodeSettings,
+    QgsColorRampShader,
+    QgsContrastEnhancement,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsMapLayer,
+    QgsMultiBandColorRenderer,
+    QgsPalettedRasterRenderer,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsRasterRange,
+    QgsRasterShader,
+    QgsRectangle,
+    QgsSingleBandPseudoColorRenderer,
+)
+
+from ..qt import QtGui
+from ..styles import Style
+
+# Layer properties: what a layer of ours shows, and the cube that a layer stands for.
+PART, CUBE = "leafcube/part", "leafcube/cube"
+
+_STRETCH_PIXELS = 50_000
+
+
+def profile_folder() -> Path:
+    return Path(QgsApplication.qgisSettingsDirPath()) / "leafcube"
+
+
+def file_of(layer: QgsMapLayer) -> Path | None:
+    """The local file behind a layer; for our picture of a cube, the cube."""
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    path = layer.customProperty(CUBE) or parts.get("path")
+    return Path(path) if path and not parts.get("vsiPrefix") else None
+
+
+def open_raster(path: Path | str, name: str) -> QgsRasterLayer:
+    """A layer that belongs to the GUI thread, whichever thread opens it."""
+    options = QgsRasterLayer.LayerOptions(False)
+    options.skipCrsValidation = True
+    layer = QgsRasterLayer(str(path), name, "gdal", options)
+    layer.moveToThread(QgsApplication.instance().thread())
+    return layer
+
+
+def apply_style(layer: QgsRasterLayer, style: Style) -> None:
+    colours = [QtGui.QColor(stop.colour) for stop in style.stops]
+    entry = QgsPalettedRasterRenderer.Class if style.classes else QgsColorRampShader.ColorRampItem
+    entries = [
+        entry(stop.value, colour, stop.label)
+        for stop, colour in zip(style.stops, colours, strict=True)
+    ]
+    layer.setCustomProperty(PART, "value" if style.band == 1 else "companion")
+    if style.classes:
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), style.band, entries))
+        return
+    low, high = style.stops[0], style.stops[-1]
+    inner = [QgsGradientStop(n / (len(colours) - 1), each) for n, each in enumerate(colours)][1:-1]
+    gradient = QgsGradientColorRamp(colours[0], colours[-1], False, inner)
+    ramp = QgsColorRampShader(low.value, high.value, gradient)
+    ramp.setColorRampItemList(entries)
+    legend = QgsColorRampLegendNodeSettings()
+    legend.setMinimumLabel(low.label)
+    legend.setMaximumLabel(high.label)
+    ramp.setLegendSettings(legend)
+    shader = QgsRasterShader(low.value, high.value)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), style.band, shader)
+    renderer.setClassificationMin(low.value)
+    renderer.setClassificationMax(high.value)
+    layer.setRenderer(renderer)
+
+
+def colour_renderer(
+    layer: QgsRasterLayer, bands: Sequence[int], nodata: float | None
+) -> QgsMultiBandColorRenderer:
+    """Three bands as red, green and blue, each stretched from its 2nd to its 98th percentile."""
+    provider = layer.dataProvider()
+    renderer = QgsMultiBandColorRenderer(provider, *bands)
+    setters = (
+        renderer.setRedContrastEnhancement,
+        renderer.setGreenContrastEnhancement,
+        renderer.setBlueContrastEnhancement,
+    )
+    for band, set_stretch in zip(bands, setters, strict=True):
+        if nodata is not None and not provider.sourceHasNoDataValue(band):
+            provider.setUserNoDataValue(band, [QgsRasterRange(nodata, nodata)])
+        low, high = provider.cumulativeCut(band, 0.02, 0.98, QgsRectangle(), _STRETCH_PIXELS)
+        stretch = QgsContrastEnhancement(provider.dataType(band))
+        stretch.setContrastEnhancementAlgorithm(
+            QgsContrastEnhancement.ContrastEnhancementAlgorithm.StretchToMinimumMaximum
+        )
+        stretch.setMinimumValue(low)
+        stretch.setMaximumValue(high)
+        set_stretch(stretch)
+    return renderer

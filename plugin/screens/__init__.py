@@ -1,0 +1,1 @@
+"""The dock and the dialogs, the same in QGIS and in the desktop window."""

@@ -1,0 +1,266 @@
+"""The map dock: choose a cube and a model, see how they match, preview, probe and map."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.errors import LeafcubeError
+from ...core.jobs.requests.demo import DemoRequest, DemoResult
+from ...core.jobs.requests.info import InfoRequest
+from ...core.jobs.requests.inputs import inputs_of
+from ...core.jobs.requests.mapping import (
+    MapRequest,
+    MapResult,
+    MatchRequest,
+    PreviewRequest,
+    ProbeRequest,
+    ViewResult,
+)
+from ...core.mapping.summary import MapSummary
+from ...core.reports.trust import trust_paragraph
+from ...core.reports.wording import figure
+from .. import settings
+from ..geometry import pixel_at
+from ..host import Host
+from ..qt import QtCore, QtWidgets, Signal, tr
+from ..widgets.labels import Message, Notes, button, page, scrolling, stack
+from ..widgets.runner import Question, Runner
+from ..wording import in_words, with_labels
+from .cube_check import CubeCheck
+from .map_form import MapForm
+from .matching import Matching
+from .outcome import NextSteps, add_layers
+from .probe import Probe
+from .setup import EngineSetup
+
+_CHECKED = {field.name for field in inputs_of(InfoRequest)}
+_MATCHED = {field.name for field in inputs_of(MatchRequest)}
+
+
+class MapPanel(QtWidgets.QWidget):
+    """`result` is that of the last map."""
+
+    training_wanted = Signal()
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        self.result: MapResult | None = None
+        self.form = MapForm(self, host)
+        self.cube = CubeCheck(host, self.form)
+        self.matching = Matching(host.engine)
+        self.probe = Probe()
+        self.details = Notes(tr("What was found, and what was assumed, will be listed here."))
+        self.runner = Runner(host.engine)
+        self.outcome = Message()
+        self.next_steps = NextSteps()
+        self._probing = Question(host.engine, self.probe.show_pixel, self.probe.show_error)
+        self._previewing = Question(host.engine, self._show_preview, self._fail)
+        self._lay_out()
+        self._connect()
+        self.form.show_fields()
+        self._take_cube(show=False)
+
+    def _lay_out(self) -> None:
+        form = self.form
+        self.demo_button = button(
+            tr("Try with sample data"),
+            self.try_demo,
+            tr("Map a simulated field, to see the steps."),
+        )
+        self.preview_button = button(
+            tr("Preview"), self.preview, tr("Map the current view, roughly.")
+        )
+        self.probe_button = button(
+            tr("Probe"), self._set_probing, tr("Click the map to see a pixel's spectrum and value.")
+        )
+        self.probe_button.setCheckable(True)
+        self.map_button = button(tr("Map"), self.map, tr("Write the map, and add its layers."))
+        self.map_button.setStyleSheet("font-weight: bold")
+        train = QtWidgets.QToolButton()
+        train.setText(tr("Train…"))
+        train.clicked.connect(self.training_wanted)
+        fields = form.section("cube", "model", "eto", "weather", "scene", "area", "output")
+        fields.insertWidget(1, self.cube)
+        form.row("model").line.addWidget(train)
+        self.tabs = QtWidgets.QTabWidget()
+        self.tabs.addTab(self.matching, tr("Bands"))
+        self.tabs.addTab(self.probe, tr("Pixel"))
+        self.tabs.addTab(self.details, tr("Details"))
+        content = page(self.demo_button, fields, self.tabs, form.fold_the_rest("cubes", "also"))
+        content.layout().setStretchFactor(self.tabs, 1)
+        self.setup = EngineSetup(self._host)
+        self.setup.attach(content.layout())
+        buttons = stack(self.preview_button, self.probe_button, self.map_button, across=True)
+        footer = page(self.outcome, self.next_steps, self.runner, buttons)
+        footer.layout().setContentsMargins(6, 0, 6, 6)
+        stack(scrolling(content), footer, owner=self).setStretch(0, 1)
+
+    def _connect(self) -> None:
+        self.form.edited.connect(self._edited)
+        self.cube.checked.connect(self._match)
+        self.matching.changed.connect(self._refresh)
+        self.matching.failed.connect(self._fail_to_match)
+        self.matching.plot.ticked_changed.connect(self._tick)
+        self.probe.moved.connect(self._probe)
+        self.runner.running_changed.connect(self._enable)
+        self.runner.cancelled.connect(lambda: self.outcome.say(tr("Cancelled.")))
+        self._host.clicked.connect(self._click)
+        self._host.probe_ended.connect(lambda: self.probe_button.setChecked(False))
+        self._host.engine.became_usable.connect(self.cube.check)
+
+    def sizeHint(self) -> QtCore.QSize:
+        font = self.fontMetrics()
+        return QtCore.QSize(54 * font.horizontalAdvance("x"), 34 * font.height())
+
+    def map(self) -> None:
+        def start() -> None:
+            if self.cube.info is None:
+                raise LeafcubeError(tr("Choose a cube that can be read."), "cube")
+            request = self.form.map_request(self.cube.info)
+            self.runner.start(request, lambda result: self._finish(request, result), self._fail)
+
+        self.form.clear_errors()
+        self._attempt(start)
+
+    def preview(self) -> None:
+        def ask() -> None:
+            if self.cube.info is not None:
+                window, output = self.form.view_window(self.cube.info), self._host.scratch(".tif")
+                self.outcome.say(tr("Previewing…"))
+                self._previewing.ask(
+                    self.form.request(PreviewRequest, window=window, output=output)
+                )
+
+        self._attempt(ask)
+
+    def try_demo(self) -> None:
+        request = DemoRequest(folder=settings.free_result("sample-data", ""))
+        self._attempt(lambda: self.runner.start(request, self._load_demo, self._fail))
+
+    def _attempt(self, start: Callable[[], None]) -> None:
+        self.outcome.say()
+        self.next_steps.offer(None)
+        try:
+            start()
+        except LeafcubeError as error:
+            self._fail(error)
+
+    def _fail(self, error: LeafcubeError) -> None:
+        self.outcome.say()
+        error.field = "cube" if error.field == "cubes" else error.field
+        self.form.explain(error, self.outcome)
+
+    def _fail_to_match(self, error: LeafcubeError) -> None:
+        self.form.explain(error, self.matching.expected)
+
+    def _edited(self, name: str) -> None:
+        if name == "cube":
+            self._take_cube(show=not self.form["cube"].holds_layer)
+        elif name in _CHECKED:
+            self.form.remember_cube()
+            self.cube.check()
+        elif name in _MATCHED:
+            self.form.remember_cube()
+            self.form.show_fields()
+            self._match()
+
+    def _take_cube(self, show: bool) -> None:
+        self.form.recall_cube()
+        self.matching.plot.ticked = self.form.ticked
+        self.demo_button.setVisible(not self.form["cube"].state())
+        self.cube.check(show)
+
+    def _tick(self) -> None:
+        self.form.ticked = self.matching.plot.ticked
+        self.form.remember_cube()
+        self._match(keep_plot=True)
+
+    def _match(self, keep_plot: bool = False) -> None:
+        request = None
+        self.result = None
+        self.form.clear_errors()
+        if self.cube.info and self.form.kind is MapRequest and self.form["model"].state():
+            try:
+                request = self.form.request(MatchRequest)
+            except LeafcubeError as error:
+                self._fail_to_match(error)
+        self.matching.start(request, keep_plot)
+
+    def _refresh(self) -> None:
+        """Follow a change of cube, model or match."""
+        self._probing.withdraw()
+        self._previewing.withdraw()
+        if not self.runner.running:
+            self.outcome.say()
+            self.next_steps.offer(self.result)
+        self.probe.clear(self.cube.info if self.matching.adapted else None)
+        for tab in (self.matching, self.probe):
+            self.tabs.setTabVisible(self.tabs.indexOf(tab), self.form.kind is MapRequest)
+        if self.probe_button.isChecked() and not self.matching.adapted:
+            self.probe_button.click()
+        self._enable()
+        self._list_details()
+
+    def _enable(self) -> None:
+        self.map_button.setEnabled(self.cube.info is not None and not self.runner.running)
+        self.demo_button.setEnabled(not self.runner.running)
+        self.preview_button.setEnabled(self.matching.adapted)
+        self.probe_button.setEnabled(self.matching.adapted)
+
+    def _list_details(self) -> None:
+        match = self.matching.match
+        trust = trust_paragraph(match.card) if match and match.card else ""
+        parts = (in_words(self.result, match), trust, in_words(self.cube.info))
+        text = "\n\n".join(filter(None, parts))
+        self.details.setPlainText(with_labels(text, self.form.fields.values()))
+
+    def _finish(self, request: Any, result: MapResult) -> None:
+        self.result = result
+        self.form.succeeded(request)
+        add_layers(self._host, result)
+        self.next_steps.offer(result)
+        self._list_details()
+        self.outcome.say("\n".join(_in_brief(each.path.name, each) for each in result.maps))
+        self.matching.resume()
+
+    def _show_preview(self, view: ViewResult) -> None:
+        if view.summary is not None:
+            self._host.show_map(view.summary, preview=True)
+            self.outcome.say(_in_brief(tr("Preview"), view.summary))
+
+    def _load_demo(self, demo: DemoResult) -> None:
+        settings.note_recent("vector", demo.polygons)
+        if not settings.recall("train/spectra"):
+            settings.remember("train/spectra", [str(demo.leaves)])
+        self.form["model"].enter(str(demo.model))
+        self.form["cube"].enter(str(demo.cube))
+        for summary in reversed(demo.maps):
+            self._host.show_map(summary)
+
+    def _set_probing(self) -> None:
+        self._host.set_probing(self.cube.info if self.probe_button.isChecked() else None)
+        if self.probe_button.isChecked():
+            self.tabs.setCurrentWidget(self.probe)
+
+    def _click(self, x: float, y: float) -> None:
+        self.tabs.setCurrentWidget(self.probe)
+        if self.cube.info and (pixel := pixel_at(self.cube.info, (x, y))):
+            self.probe.show_place(*pixel)
+            self._probe(*pixel)
+        else:
+            self._probing.withdraw()
+            self.probe.show_error(LeafcubeError(tr("That point is outside the cube.")))
+
+    def _probe(self, row: int, column: int) -> None:
+        try:
+            self._probing.ask(self.form.request(ProbeRequest, row=row, column=column))
+        except LeafcubeError as error:
+            self.probe.show_error(error)
+
+
+def _in_brief(name: str, summary: MapSummary) -> str:
+    mapped = summary.shares.get("mapped", 0)
+    text = tr("{name}: {share:.0%} mapped, median {median}.")
+    if not mapped:
+        text = tr("{name}: no pixel has a value. The status layer says why.")
+    return text.format(name=name, share=mapped, median=figure(summary.median, summary.units))

@@ -1,0 +1,1 @@
+"""The desktop window, which stands where QGIS would. QGIS never imports it."""
