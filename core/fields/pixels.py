@@ -10,11 +10,11 @@ from ..cubes.blocks import plan_windows, stream, to_pixels
 from ..cubes.cube import Cube
 from ..cubes.grid import Window
 from ..cubes.projection import pixel_matrix, reproject
+from ..cubes.shared_bands import shared_bands
 from ..cubes.warping import Warped
 from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
 from ..spectra.samples import Samples
-from .shared_bands import shared_bands
 
 MAX_PIXELS = 2000
 BLOCKS = 25
@@ -36,7 +36,7 @@ def pixel_samples(
     neighbouring pixels are nearly copies, so validation must hold out whole blocks.
     """
     bands, indexes = shared_bands(cubes)
-    kept = np.empty((0, _SPECTRUM + len(bands)))
+    kept: Floats = np.empty((0, _SPECTRUM + len(bands)))
     for number, cube in enumerate(cubes):
         share = progress.part(number / len(cubes), (number + 1) / len(cubes))
         kept = _sample(cube, number, indexes[number], reference, kept, most, share)

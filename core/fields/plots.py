@@ -14,6 +14,7 @@ from ..cubes import overlay
 from ..cubes.blocks import plan_windows, stream, to_pixels
 from ..cubes.cube import Cube
 from ..cubes.grid import Window
+from ..cubes.shared_bands import shared_bands
 from ..cubes.vector_files import Features, read_features
 from ..cubes.vectors import Shapes, place_shapes
 from ..cubes.vegetation import VegetationTest, vegetation_test
@@ -22,7 +23,6 @@ from ..progress import SILENT, Progress
 from ..spectra.cells import is_number, listing
 from ..spectra.samples import Samples
 from .naming import feature_names, free_name
-from .shared_bands import shared_bands
 
 _MAX_BUFFER_M = 100_000
 

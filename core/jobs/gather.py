@@ -63,10 +63,9 @@ def _from_cubes(paths: Sequence[Path], request: GathersSamples, progress: Progre
 def _open_cubes(paths: Sequence[Path], request: GathersSamples) -> list[Cube]:
     from ..cubes.opening import open_cube
     from ..cubes.reflectance import as_reflectance
+    from ..cubes.shared_bands import distinct
 
     if not paths:
         raise LeafcubeError("No cube was given. Name the cubes that hold the samples.")
-    # A wildcard names both an ENVI cube's header and its data.
-    opened = (open_cube(path, request.overrides) for path in paths)
-    distinct = {frozenset(map(Path.resolve, cube.files)) or cube.path: cube for cube in opened}
-    return [as_reflectance(cube) for cube in distinct.values()]
+    opened = distinct(open_cube(path, request.overrides) for path in paths)
+    return [as_reflectance(cube) for cube in opened]
