@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 
-MAX_COLUMNS = 200_000
+MAX_COLUMNS = 50_000
 
 
 def require(condition: object, problem: str) -> None:

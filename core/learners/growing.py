@@ -34,7 +34,7 @@ def depth_limit(setting: Setting) -> int:
 def smallest_leaf(setting: Setting, samples: int) -> int:
     """The fewest samples in a leaf, where a share is of all `samples`."""
     leaf = setting["min_samples_leaf"]
-    return math.ceil(leaf * samples) if isinstance(leaf, float) else int(leaf)
+    return math.ceil(leaf * samples) if isinstance(leaf, float) and leaf < 1 else int(leaf)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ from ..arrays import Floats
 from .kernel_space import KERNEL_PARAMETERS, Space
 from .learner import LARGE, Fold, Grid, Learner, some_rows
 from .parameters import PER_FEATURE, Parameter, Range, Setting
-from .predictors.kernel import Kernel
 from .predictors.precision import lightest
+from .predictors.union import Predictor
 from .ridge import (
     alpha_parameter,
     alphas_of,
@@ -25,6 +25,7 @@ from .ridge import (
 
 # Keeps the landmarks' kernel invertible where two of them are the same.
 _JITTER = 1e-8
+_ROWS_A_STEP = 1000
 
 
 def _linear_weight(space: Space, setting: Setting) -> float:
@@ -43,12 +44,16 @@ def _nystrom(space: Space, setting: Setting, seed: int) -> tuple[Floats, Floats,
     """Landmarks, the matrix that makes their kernel the identity, and the samples' coordinates."""
     vectors = space.points[some_rows(len(space.points), int(setting["landmarks"]), seed)]
     inner = _kernel(space, setting, vectors, vectors)
-    inner[np.diag_indices_from(inner)] *= 1 + _JITTER
+    inner[np.diag_indices_from(inner)] += _JITTER * max(inner.max(), 1)
     basis = np.linalg.inv(np.linalg.cholesky(inner))
-    return vectors, basis, _kernel(space, setting, vectors, space.points).T @ basis.T
+    design = np.empty((len(space.points), len(vectors)))
+    for start in range(0, len(design), _ROWS_A_STEP):
+        rows = slice(start, start + _ROWS_A_STEP)
+        np.matmul(_kernel(space, setting, space.points[rows], vectors), basis.T, out=design[rows])
+    return vectors, basis, design
 
 
-def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Kernel:
+def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Predictor:
     space = Space.of(x, setting)
     if len(y) <= int(setting["landmarks"]):
         vectors, intercept = space.points, float(y.mean())
@@ -75,7 +80,7 @@ def _all_alphas(
 
 
 def _grid(samples: int, features: int) -> Grid:
-    widths = (0.03, 0.2) if samples >= LARGE else (0.003, 0.01, 0.03, 0.1, 0.3, 1)
+    widths = (0.05, 0.25) if samples >= LARGE else (0.003, 0.01, 0.03, 0.1, 0.3, 1)
     return {
         "gamma": tuple(f"{each}{PER_FEATURE}" for each in widths),
         "alpha": (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0),

@@ -1,14 +1,15 @@
 """The space in which kernel learners measure how alike two samples are."""
 
 from dataclasses import dataclass
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
 from ..arrays import Floats
 from .parameters import PER_FEATURE, Parameter, Setting, absolute
 from .predictors.kernel import Kernel, Shape, likeness
-from .whitening import whitened, whitening_parameters
+from .predictors.linear import Linear
+from .whitening import WHITENING_PARAMETERS, unprojected, whitened
 
 KERNEL_PARAMETERS = (
     Parameter(
@@ -20,8 +21,8 @@ KERNEL_PARAMETERS = (
         unit=PER_FEATURE,
         words=("scale", "auto"),
     ),
-    Parameter("kernel", "shape of the kernel", "rbf", words=("rbf", "matern")),
-    *whitening_parameters(0.0),
+    Parameter("kernel", "shape of the kernel", "rbf", words=("rbf", "matern", "linear")),
+    *WHITENING_PARAMETERS,
 )
 
 
@@ -32,7 +33,7 @@ class Space:
     `variance` is the points' total variance. The other fields are those of `Kernel`.
     """
 
-    shape: Shape
+    shape: Shape | Literal["linear"]
     centre: Floats
     projection: Floats
     points: Floats
@@ -46,12 +47,14 @@ class Space:
         named = {"scale": 1 / total, "auto": 1 / x.shape[1]}
         gamma = named.get(str(setting["gamma"])) or absolute(setting["gamma"], 1 / x.shape[1])
         # Matérn 3/2 with the length scale of exp(-gamma d²), which is 1 / sqrt(2 gamma).
-        squared = gamma * (6 if setting["kernel"] == "matern" else 1)
+        squared = {"rbf": gamma, "matern": 6 * gamma, "linear": 1}[str(setting["kernel"])]
         shape = cast(Shape, setting["kernel"])
         return cls(shape, centre, projection * squared**0.5, z * squared**0.5, total * squared)
 
     def kernel(self, vectors: Floats, points: Floats) -> Floats:
         """The (vectors, points) likenesses."""
+        if self.shape == "linear":
+            return vectors @ points.T
         exponent = (2 * vectors) @ points.T
         exponent -= np.einsum("vd,vd->v", vectors, vectors)[:, None]
         exponent -= np.einsum("pd,pd->p", points, points)
@@ -59,6 +62,10 @@ class Space:
 
     def predictor(
         self, vectors: Floats, weights: Floats, intercept: float, slope: Floats | None = None
-    ) -> Kernel:
+    ) -> Kernel | Linear:
         """The predictor with these weights on these of the points."""
+        if self.shape == "linear":
+            along = weights @ vectors + (0 if slope is None else slope)
+            coefficients = unprojected(along, self.projection)
+            return Linear(coefficients, float(intercept - coefficients @ self.centre))
         return Kernel(self.shape, self.centre, self.projection, vectors, weights, intercept, slope)

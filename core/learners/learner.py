@@ -111,15 +111,22 @@ def gathered(folds: Sequence[Fold], parts: Iterable[Floats], samples: int) -> Fl
 
 
 def standardised(x: Floats) -> tuple[Floats, Floats, Floats]:
-    """The z-scores of the columns, their means, and their `spread`."""
-    centre, scale = x.mean(axis=0), spread(x)
-    return (x - centre) / scale, centre, scale
+    """The z-scores of the columns, their means, and their SDs.
+
+    A column that is constant as far as float32 can tell has z-scores of 0 and an SD of 1.
+    """
+    centre = x.mean(axis=0)
+    z = x - centre
+    sd = np.sqrt(np.einsum("s...,s...->...", z, z) / len(x))
+    varies = sd > 2e-7 * np.abs(centre) + 1e-30
+    scale = np.where(varies, sd, 1.0)
+    z *= varies / scale
+    return z, centre, scale
 
 
-def spread(values: Floats) -> Floats:
-    """The SD of each column, or 1 where the column is constant as far as float32 can tell."""
-    sd = values.std(axis=0)
-    return np.where(sd > 2e-7 * np.abs(values.mean(axis=0)) + 1e-30, sd, 1.0)
+def spread(y: Floats) -> float:
+    """The target's SD, or 1 where it is constant."""
+    return float(standardised(y)[2])
 
 
 def some_rows(samples: int, most: int, seed: int) -> Integers:

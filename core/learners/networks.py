@@ -11,7 +11,7 @@ from .learner import LARGE, Grid, Learner, spread
 from .parameters import Parameter, Range, Setting
 from .predictors.network import MAX_LAYERS, Activation, Layer, Network
 from .predictors.precision import lightest
-from .whitening import whitened, whitening_parameters
+from .whitening import WHITENING_PARAMETERS, unprojected, whitened
 
 # Training takes about this many batches, unless `epochs` is set.
 _STEPS = (600, 2000)
@@ -52,20 +52,19 @@ def _fit(activation: Activation, x: Floats, y: Floats, setting: Setting, seed: i
             start.append((random.normal(0, inputs**-0.5, (inputs, units)), np.zeros(units)))
     start.append((random.normal(0, 0.3 * units**-0.5, (units, 1)), np.zeros(1)))
 
-    sd = float(spread(y))
+    sd = spread(y)
     tuned = fine_tune(start, activation, z, np.float32((y - y.mean()) / sd), schedule, random)
     layers = [
         Layer(weights.T.astype(float), biases.astype(float), activation)
         for weights, biases in tuned
     ]
-    first = layers[0].weights / size
-    first = first * projection if projection.ndim == 1 else first @ projection
+    first = unprojected(layers[0].weights / size, projection)
     layers[0] = Layer(first, layers[0].biases - first @ centre, activation)
     layers[-1] = Layer(layers[-1].weights * sd, layers[-1].biases * sd + y.mean(), "identity")
     return lightest(Network(tuple(layers)), x, y)
 
 
-def _parameters(units: int, whiten: float) -> tuple[Parameter, ...]:
+def _parameters(units: int) -> tuple[Parameter, ...]:
     return (
         Parameter("layers", "hidden layers", 2, 1, MAX_LAYERS - 1, whole=True),
         Parameter("hidden_units", "neurons in a layer", units, 1, 2000, whole=True),
@@ -74,12 +73,14 @@ def _parameters(units: int, whiten: float) -> tuple[Parameter, ...]:
         Parameter("dropout", "share of neurons dropped in training", 0.0, 0, 0.9),
         Parameter("batch_size", "samples a step", "auto", 1, 1e6, whole=True, words=("auto",)),
         Parameter("epochs", "passes over the samples", "auto", 1, 1e5, whole=True, words=("auto",)),
-        *whitening_parameters(whiten),
+        *WHITENING_PARAMETERS,
     )
 
 
 def _grid(samples: int, features: int) -> Grid:
-    return {"weight_decay": (0.03,) if samples >= LARGE else (0.03, 0.5)}
+    if samples >= LARGE:
+        return {"components": (20,), "whiten": (0.25,)}
+    return {"weight_decay": (0.03, 0.5)}
 
 
 _SPACE = {
@@ -93,7 +94,7 @@ DBN = Learner(
     "dbn",
     "Deep belief net",
     (
-        *_parameters(40, 0.0),
+        *_parameters(40),
         Parameter(
             "pretraining_epochs", "passes for each Boltzmann machine", 10, 0, 1e4, whole=True
         ),
@@ -103,6 +104,4 @@ DBN = Learner(
     partial(_fit, "tanh"),
 )
 
-MLP = Learner(
-    "mlp", "Multilayer perceptron", _parameters(64, 0.25), _grid, _SPACE, partial(_fit, "relu")
-)
+MLP = Learner("mlp", "Multilayer perceptron", _parameters(64), _grid, _SPACE, partial(_fit, "relu"))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..errors import LeafcubeError
@@ -63,7 +64,9 @@ class Parameter:
 
 
 def _number(text: str) -> float:
-    """The value of a number or a sum such as 1/270, or NaN."""
+    """The value of a number or of arithmetic such as 1/270, or NaN."""
+    with suppress(ValueError):
+        return float(text)
     try:
         return float(Formula(text).evaluate({}))
     except LeafcubeError:

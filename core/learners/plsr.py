@@ -39,7 +39,7 @@ def components(
     share = member / member.sum(axis=1, keepdims=True)
     mean = share @ z
     variance = share @ (z * z) - mean**2
-    varies = (variance > _SPENT) & (overall_sd != 1) | (variance > 1e-6)
+    varies = variance > _SPENT
     factor = varies * (1 / np.sqrt(np.maximum(variance, _SPENT)) if scale else overall_sd)
     residual = member * (y - (share @ y)[:, None])
     covariance = (residual @ z) * factor

@@ -46,9 +46,12 @@ def ridge_held_out(design: Floats, y: Floats, folds: Sequence[Fold], alphas: Flo
     """`ridge_fit`'s (alphas, samples) held-out predictions."""
     samples, columns = design.shape
     centred = design - design.mean(axis=0)
-    if columns > samples:
-        values, vectors = np.linalg.eigh(centred @ centred.T)
-        centred = vectors * np.sqrt(np.maximum(values, 0))
+    if columns >= samples - 1:
+        # The constant becomes the last eigenvector. The intercept is free, so none of it is left.
+        kernel = centred @ centred.T
+        values, vectors = np.linalg.eigh(kernel + 2 * (kernel.trace() + 1) / samples)
+        values[-1] = np.inf
+        return _by_inverse(values, vectors, y, folds, alphas)
     gram = centred.T @ centred
     left_out = [_left_out(train, samples) for train, _ in folds]
     if max(map(len, left_out)) * len(alphas) ** 0.5 < 2 * len(gram):
@@ -92,12 +95,19 @@ def _by_leaving_out(
 
 
 def kernel_held_out(kernel: Floats, y: Floats, folds: Sequence[Fold], alphas: Floats) -> Floats:
-    """(alphas, samples) predictions of kernel ridge on y less its training mean.
+    """(alphas, samples) predictions of kernel ridge on y less its training mean."""
+    values, vectors = np.linalg.eigh(kernel)
+    return _by_inverse(values, vectors, y, folds, alphas)
+
+
+def _by_inverse(
+    values: Floats, vectors: Floats, y: Floats, folds: Sequence[Fold], alphas: Floats
+) -> Floats:
+    """One eigendecomposition of a kernel serves all alphas and all folds.
 
     With A = (kernel + alpha I)⁻¹, the errors of the rows that a fit leaves out are A[out, out]⁻¹
-    (A y)[out]. So one eigendecomposition serves all alphas and all folds.
+    (A y)[out].
     """
-    values, vectors = np.linalg.eigh(kernel)
     gains = 1 / (np.maximum(values, 0) + alphas[:, None])
     parts = []
     for train, test in folds:

@@ -10,8 +10,8 @@ from ..threads import in_threads
 from .kernel_space import KERNEL_PARAMETERS, Space
 from .learner import LARGE, Fold, Grid, Learner, gathered, some_rows, spread
 from .parameters import PER_FEATURE, TIMES_SD, Parameter, Range, Setting, absolute
-from .predictors.kernel import Kernel
 from .predictors.precision import lightest
+from .predictors.union import Predictor
 
 # The solver stops at these errors, in SDs of the target.
 _FINAL_TOLERANCE = 2e-5
@@ -33,7 +33,7 @@ def _solve(kernel: Floats, y: Floats, setting: Setting, tolerance: float) -> tup
     from sklearn.svm import SVR
 
     warnings.filterwarnings("ignore", "Solver terminated early")
-    sd = float(spread(y))
+    sd = spread(y)
     cost, epsilon = _in_sds(setting, sd)
     fitted = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=tolerance, max_iter=_MOST_STEPS)
     fitted.fit(kernel, (y - y.mean()) / sd)
@@ -42,7 +42,7 @@ def _solve(kernel: Floats, y: Floats, setting: Setting, tolerance: float) -> tup
     return weights, float(y.mean() + fitted.intercept_[0] * sd)
 
 
-def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Kernel:
+def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Predictor:
     space = Space.of(x, setting)
     rows = some_rows(len(y), int(setting["max_samples"]), seed)
     points = space.points[rows]

@@ -139,12 +139,8 @@ def _single_trees(
 def _forest_grid(samples: int, features: int) -> Grid:
     if samples >= LARGE:
         tried = min(0.33, round(16 / features, 4))
-        return {
-            "n_estimators": (60,),
-            "min_samples_leaf": (5,),
-            "max_features": (tried,),
-            "max_samples": (2000,),
-        }
+        grid: Grid = {"n_estimators": (60,), "min_samples_leaf": (5,), "max_features": (tried,)}
+        return grid | {"max_samples": (2 * LARGE,)} if samples > 4 * LARGE else grid
     return {"n_estimators": (100,), "min_samples_leaf": (2, 5), "max_features": (0.1, 0.33)}
 
 

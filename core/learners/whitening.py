@@ -9,15 +9,10 @@ from .parameters import Parameter, Setting
 # Components with less than this share of the first one's variance are not scaled up any further.
 _FAINTEST = 1e-6
 
-
-def whitening_parameters(default: float) -> tuple[Parameter, ...]:
-    """The parameters that `whitened` reads."""
-    return (
-        Parameter(
-            "components", "principal components kept", "all", 1, 1e5, whole=True, words=("all",)
-        ),
-        Parameter("whiten", "divide components by their variance to this power", default, 0, 0.5),
-    )
+WHITENING_PARAMETERS = (
+    Parameter("components", "principal components kept", "all", 1, 1e5, whole=True, words=("all",)),
+    Parameter("whiten", "divide components by their variance to this power", 0.0, 0, 0.5),
+)
 
 
 def whitened(x: Floats, setting: Setting) -> tuple[Floats, Floats, Floats]:
@@ -43,3 +38,8 @@ def whitened(x: Floats, setting: Setting) -> tuple[Floats, Floats, Floats]:
     factors *= np.sqrt(total / (kept @ factors**2 or 1.0))
     axes = axes[: len(kept)] * factors[:, None]
     return z @ axes.T, centre, axes / scale
+
+
+def unprojected(weights: Floats, projection: Floats) -> Floats:
+    """Weights on the points' dimensions as weights on the centred features."""
+    return weights * projection if projection.ndim == 1 else weights @ projection
