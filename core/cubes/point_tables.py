@@ -33,15 +33,13 @@ def read_points(path: Path) -> tuple[np.ndarray, str | None, dict[str, np.ma.Mas
     }
     if wkt := _heading(table, "wkt|wktgeom|geometry|geom"):
         del columns[wkt]
-        return shapely.from_wkt(np.array(table.text(wkt), object), "ignore"), None, columns
+        return shapely.from_wkt(np.array(table.text(wkt), object), "fix"), None, columns
     for east, north, crs in _HEADINGS:
         if (x := _heading(table, east)) and (y := _heading(table, north)):
             points = np.column_stack([_coordinates(table, x), _coordinates(table, y)])
-            return (
-                np.where(np.isnan(points).any(axis=1), None, shapely.points(points)),
-                crs,
-                columns,
-            )
+            geometries = shapely.points(points)
+            geometries[np.isnan(points).any(axis=1)] = None
+            return geometries, crs, columns
     raise LeafcubeError(
         f'{path} has no columns of coordinates. Name them "longitude" and "latitude", or "x" and '
         f'"y" in the raster\'s CRS. The columns are: {listing(table.header, 20)}.'

@@ -102,7 +102,7 @@ def _read_layer(path: Path, file: Path) -> Features:
             meta, keys, stored, columns = raw.read(
                 file, layer, where=options.get("subset"), return_fids=True, datetime_as_string=True
             )
-            geometries = shapely.from_wkb(stored, on_invalid="ignore")
+            geometries = shapely.from_wkb(stored, on_invalid="fix")
     except (errors.DataSourceError, errors.DataLayerError, ValueError) as error:
         advice = "Save it from QGIS as a GeoPackage."
         if file.suffix.lower() == ".shp":

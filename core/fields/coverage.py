@@ -45,8 +45,8 @@ def cut_up(source: Map, polygons: np.ndarray) -> Iterator[tuple[int, Iterator[Pa
             window = Window(top, left, *cover.shape)
             patch = Patch(window, cover, values[part], None if widths is None else widths[part])
             yield int(index), iter([patch])
-    for index in np.flatnonzero(present & ~small):
-        yield int(index), _tile_by_tile(source, outlines, index, boxes[index])
+    for index in np.flatnonzero(present & ~small).tolist():
+        yield index, _tile_by_tile(source, outlines, index, boxes[index])
 
 
 def _batches(boxes: Integers, which: Integers) -> list[Integers]:

@@ -13,7 +13,8 @@ from ..spectra.tables import Table
 NO_YEAR = 1901
 
 _HEADINGS = {
-    "date": r".*(date|datum|fecha|time(stamp)?|yyyy?mmdd).*|data|valid|zeit",
+    "date": r".*(date|datum|fecha|yyyy?mmdd).*|data|valid",
+    "time": r"(local|utc)?time(stamp)?(local|utc)?|zeit",
     "year": r"y(ea)?r|yyyy|jahr",
     "month": r"mo|mon|month|mm|monat",
     "day": r"day|dy|dd|tag|jour|dia|dayofmonth",
@@ -39,7 +40,7 @@ def read_days(table: Table) -> tuple[list[date], list[str]]:
     elif ordinal:
         return _from_ordinals(table, ordinal, named.get("year"))
     else:
-        used = [named.get("day", table.header[0])]
+        used = [named.get("day") or named.get("time") or table.header[0]]
     columns = [table.text(name) for name in used]
     if len(columns) == 2:
         columns.insert(0, (str(NO_YEAR),) * len(table))

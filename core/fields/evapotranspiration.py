@@ -89,7 +89,7 @@ def _compute(
         "humidity": _vapour_pressure_kpa(weather),
         "wind": weather.values["wind"],
     }
-    is_full = np.isfinite(list(measured.values())).any(axis=0)
+    is_full = np.isfinite(list(measured.values())).sum(axis=0) > 0
     if not (is_full & todo).any():
         return _MM_PER_MJ_M2 * hargreaves, is_full
 
@@ -101,7 +101,7 @@ def _compute(
         notes.append("The station was taken to be at sea level. Give --elevation if it is high.")
     height_m = 2.0
     if "wind" in weather.columns:
-        given_m = _first(station.wind_height_m, weather.columns["wind"].height_m or None)
+        given_m = _first(station.wind_height_m, weather.columns["wind"].height_m)
         height_m = given_m or height_m
         if given_m is None:
             notes.append("The wind was taken as measured at 2 m. If not, give --wind-height.")

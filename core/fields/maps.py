@@ -20,7 +20,7 @@ from ..mapping.tally import Tally
 
 TILE = 1024
 
-_CACHE_BYTES = 96 << 20
+_CACHE_BYTES = 48 << 20
 _DAILY_DEPTH = re.compile(r"mm ?(/|per )? ?d(ay)?(\^?-1|⁻¹)?")
 
 

@@ -15,7 +15,7 @@ PERCENTILES = {"median": 0.5, "p10": 0.1, "p25": 0.25, "p75": 0.75, "p90": 0.9}
 FIGURES = ("mean", "median", "std", "min", "p10", "p25", "p75", "p90", "max", "uncertainty")
 
 # Past this many pixels in a polygon, percentiles come from a random sample of them.
-MAX_KEPT_PIXELS = 2_000_000
+MAX_KEPT_PIXELS = 1_000_000
 
 _SHARES = np.array(list(PERCENTILES.values()))
 
@@ -75,8 +75,8 @@ def _figures(patches: Iterable[Patch]) -> dict[str, float]:
             continue
         # The patch's mean and squared deviations, pooled with those so far.
         weight = weights.sum()
-        own_mean = weights @ values / weight
-        squares += weights @ (values - own_mean) ** 2
+        own_mean = float(weights @ values / weight)
+        squares += float(weights @ (values - own_mean) ** 2)
         squares += (own_mean - mean) ** 2 * mapped * weight / (mapped + weight)
         mapped += weight
         mean += (own_mean - mean) * weight / mapped
@@ -85,7 +85,7 @@ def _figures(patches: Iterable[Patch]) -> dict[str, float]:
         if patch.uncertainty is not None:
             own = patch.uncertainty[inside]
             known = np.isfinite(own)
-            widths += weights[known] @ own[known]
+            widths += float(weights[known] @ own[known])
             with_width += weights[known].sum()
     if not mapped:
         return {}

@@ -15,12 +15,14 @@ _M2_PER_HECTARE = 1e4
 
 
 def field_columns(source: Map, found: Statistics, pixel_m2: Floats, poor: Flags) -> Columns:
-    """Each field's figures. A volume is that over its mapped part."""
+    """Each field's figures. "volume_m3" is over its mapped part, "whole_field_m3" over it all."""
     columns: Columns = {name: values.astype(np.float32) for name, values in found.figures.items()}
     columns["units"] = np.full(len(poor), source.units, object)
     if source.depth_period:
         for name, depth in (("volume_m3", "mean"), ("volume_uncertainty_m3", "uncertainty")):
             columns[name] = _volumes_m3(found, depth, pixel_m2)
+        share = np.where(found.mapped > 0, found.mapped_share, np.nan)
+        columns["whole_field_m3"] = np.round(columns["volume_m3"] / share, 8)
     return columns | {
         "area_m2": np.round(np.where(found.pixels > 0, found.pixels * pixel_m2, np.nan), 4),
         "pixels": np.round(found.mapped, 6),

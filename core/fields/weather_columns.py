@@ -72,7 +72,7 @@ _LOW, _HIGH = r"min(?!ut)|\blow?\b", r"max|\bhi(gh)?\b"
 _AIR = (
     r"temp|\bt\b|\btair|\bta\b|\bt(min|max|n|x)|(min|max)t\b|^(min|max|low|high)\w*( deg)?( [cf])?$"
 )
-_HUMIDITY = r"\brh|rh\b|\bhr\b|hum|feuchte"
+_HUMIDITY = r"\brh|rh\b|^hr\b|hum|feuchte"
 
 # A heading is the first of these that it matches.
 VARIABLES = {
@@ -81,7 +81,7 @@ VARIABLES = {
     ),
     "rain": Variable(
         "rain",
-        (r"rain|prec|prcp|\bppt\b|^(p|rr|pr)\b|niederschlag|pluie|lluvia",),
+        (r"rain|prec|prcp|\bppt\b|^(p|rr|pr)\b(?!.*(pa|mb|bar)\b)|niederschlag|pluie|lluvia",),
         _DEPTH,
         (0, 2000),
     ),
@@ -135,7 +135,8 @@ class Column:
     def height_m(self) -> float | None:
         """The instrument's height, from a heading such as "u2", "WS10M" or "Wind at 10 m"."""
         found = re.search(
-            r"^(?:u|ws|wind) (\d+)\b|(?<!s )\b(\d+(?:\.\d+)?) m\b", _words(self.heading)
+            r"^(?:u|ws|wind|wind ?speed) ([1-9]\d?)\b(?!\.)|\b([1-9][\d.]*) m\b(?! s)",
+            _words(self.heading),
         )
         return float(found[1] or found[2]) if found else None
 

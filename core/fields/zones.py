@@ -72,10 +72,8 @@ def find_zones(
         corner = np.array([window.column, window.row])
         found += [(index, *each) for each in partition(field, levels, corner, cell, least)]
     found.sort(key=lambda each: each[:2])
-    fields, levels, shapes = (
-        np.array([each[i] for each in found], kind) for i, kind in enumerate((int, int, object))
-    )
-    return Zones(shapes, fields, levels)
+    table = np.array(found, object).reshape(-1, 3)
+    return Zones(table[:, 2], table[:, 0].astype(int), table[:, 1].astype(int))
 
 
 def natural_breaks(values: Floats, weights: Floats, count: int) -> Floats:
@@ -141,6 +139,7 @@ def _classify(sums: Floats, weights: Floats, count: int, side: float) -> Integer
             for each in range(len(breaks) + 1)
         ]
     )
-    # Cells without values, in the field or around it, join the nearest that has one.
-    nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+    # Cells that no vote reaches, in the field or around it, join the nearest that one does.
+    silent = ~votes.any(axis=0)
+    nearest = ndimage.distance_transform_edt(silent, return_distances=False, return_indices=True)
     return votes.argmax(axis=0)[tuple(nearest)]

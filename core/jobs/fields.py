@@ -84,6 +84,9 @@ def _summarise(
     if request.zones_output:
         zones = _write_zones(request, source, shapes, names, progress.part(measured, 0.8))
         tables.append(_table("Zones", zones))
+        pairs = set(zip(zones["field"], zones["zone"], strict=True))
+        if fewer := [n for n in dict.fromkeys(zones["field"]) if (n, request.zones) not in pairs]:
+            notes.append(f"Too small or too even for {request.zones} zones: {listing(fewer)}.")
         lines.append(f"Wrote {request.zones_output}: {len(zones['zone']):,} patches")
     write_features(request.output, shapes.features.geometries, shapes.crs, joined)
     if request.report:
@@ -116,7 +119,7 @@ def _notes(
     source: Map, found: Statistics, names: tuple[str, ...], poor: Flags, least: float
 ) -> list[str]:
     notes, empty = [], found.mapped == 0
-    short = " Their volumes are for the mapped part only." if source.depth_period else ""
+    short = " For the unmapped part too, see whole_field_m3." if source.depth_period else ""
     for which, state, ending in (
         (empty, "Without any mapped pixel", ""),
         (poor & ~empty, f"Poorly covered (under {least:.0%} or under one pixel mapped)", short),

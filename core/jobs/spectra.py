@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..outputs import check_output
 from ..progress import Progress
 from ..spectra.cells import listing
 from ..spectra.columns import numeric_columns
 from ..spectra.samples import Samples
 from ..spectra.writing import write_spectra
+from .checks import check_outputs
 from .gather import gather_samples
 from .requests.info import SpectraInfo
 from .requests.spectra import SpectraRequest
@@ -19,14 +19,13 @@ _DRAWN_BANDS = 300
 
 def run(request: SpectraRequest, progress: Progress) -> SpectraInfo:
     output = request.output
-    if output:
-        check_output(output, (*request.spectra, request.traits, request.at), request.overwrite)
+    check_outputs(request, (*request.spectra, request.traits, request.at))
     samples = gather_samples(request.spectra, request, progress.part(0, 0.9))
     info = describe_samples(samples)
     if output is None:
         return info
     # Only now is it known which files of a folder were read.
-    check_output(output, samples.files, request.overwrite)
+    check_outputs(request, samples.files)
     progress("Writing the table", 0.9)
     write_spectra(output, samples)
     return replace(info, output=output, text=f"Wrote {output}\n{info.text}")

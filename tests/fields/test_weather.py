@@ -56,6 +56,8 @@ WEEK_MM = [hargreaves(184 + day, *WEEK[day]) for day in range(7)]
         "\n2023-07-06,21.5,12.3,25,22.07,10,12.07",
         "date,MinTemp,MaxTemp,rh_min,rh_max,radiation [kWh/m2],wind run (km/day)"
         "\n45113,12.3,21.5,0.63,0.84,6.13,179.5",
+        "Time,Date,Tmin,Tmax,P (kPa),Rain,Ea,Sunshine (hr),wind_km_hr_10m"
+        "\n09:00,6-Jul-2023,12.3,21.5,100.1,0,1.409,9.25,10",
         "date,tmin,tmax,ea,rs,wind\n,°F,°F,hPa,W/m2,km/h\n20230706,54.14,70.7,14.09,255.4,7.48",
     ],
 )

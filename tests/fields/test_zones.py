@@ -28,7 +28,7 @@ def test_three_noisy_strips_are_recovered(tmp_path):
         assert (patch ^ strip).area < 0.05 * strip.area
 
 
-@pytest.mark.parametrize(("count", "smallest"), [(2, None), (5, 30), (4, 1), (8, 900)])
+@pytest.mark.parametrize(("count", "smallest"), [(2, None), (5, 30), (4, 1), (8, 300)])
 def test_patches_tile_the_field_and_none_is_too_small(tmp_path, count, smallest):
     values = np.sin(ROWS / 7) * np.cos(COLUMNS / 11) + np.random.default_rng(count).normal(
         0, 0.3, ROWS.shape

@@ -47,6 +47,7 @@ def test_names_stay_text_and_poor_cover_is_flagged(tmp_path):
     assert [row["mean"] for row in rows] == ["4", "4", ""]
     assert [row["volume_m3"] for row in rows] == ["120", "20", ""]
     assert [row["volume_uncertainty_m3"] for row in rows] == ["15", "2.5", ""]
+    assert [row["whole_field_m3"] for row in rows] == ["120", "60", ""]
     assert [row["mapped_share"] for row in rows] == ["1", "0.333333", "0"]
     assert [row["poorly_covered"] for row in rows] == ["False", "True", "True"]
     assert (result.fields, result.poorly_covered) == (3, 2)
