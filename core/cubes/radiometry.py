@@ -48,7 +48,7 @@ def light_in(bands: Bands, values: Floats) -> tuple[str, str] | None:
         # darkens there too, but it is dark at 800 nm already.
         peak = np.fmax(infrared, np.fmax(red, level(540, 600)))
         far, near = level(965, 1000) / infrared, level(880, 905) / infrared
-        fades = np.where(np.isnan(far), near < 0.62, (far < 0.35) & (near < 0.8))
+        fades = np.where(np.isnan(far), near < 0.75, (far < 0.35) & (near < 0.8))
         if np.mean(fades & (infrared > 0.6 * peak) & ~(blue > 0.5 * peak)) > 0.7:
             return "lamp", "its spectra rise and fade with the lamp and the detector"
     return None

@@ -79,11 +79,12 @@ class RawSource:
     @contextmanager
     def open(self) -> Iterator[Read]:
         with self.opener() as file:
-            yield partial(self._read, file, [np.empty(0, np.uint8)])
+            yield partial(self.read, file, [np.empty(0, np.uint8)])
 
-    def _read(
+    def read(
         self, file: Bytes, buffer: list[np.ndarray], window: Window, indexes: Integers
     ) -> np.ndarray:
+        """A `Read` of `file` into the one array in `buffer`, which is replaced if too small."""
         axes = AXES[self.interleave]
         wanted = (
             np.asarray(indexes, np.int64),

@@ -172,7 +172,9 @@ def _table_labels(path: Path, count: int) -> Labels:
             'band widths "fwhm".'
         )
     if not fitting:
-        gaps = [values for values in columns.values() if 0 < np.isnan(values).mean() < 0.5]
+        gaps = [
+            values for values in columns.values() if 0 < np.isnan(values).sum() < len(table) / 2
+        ]
         if gaps:
             line = table.lines[int(np.argmax(np.isnan(gaps[0])))]
             raise LeafcubeError(f"{path}, line {line}: there is no wavelength. Fill it in.")

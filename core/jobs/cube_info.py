@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..cubes import radiometry
 from ..cubes.blocks import BLOCK_VALUES
 from ..cubes.cube import Cube
+from ..cubes.display import display_bands
 from ..cubes.grid import Grid
 from ..cubes.opening import open_cube
 from ..cubes.reflectance import as_reflectance
@@ -21,7 +22,6 @@ from .requests.info import CubeInfo
 from .requests.inputs import FindsVegetation
 
 _SAMPLE_PIXELS = 8000
-_TRUE_COLOUR_NM, _FALSE_COLOUR_NM = (640, 550, 465), (840, 660, 550)
 
 
 def describe_cube(path: Path, request: FindsVegetation) -> CubeInfo:
@@ -83,8 +83,8 @@ def describe_cube(path: Path, request: FindsVegetation) -> CubeInfo:
         vegetation_share=vegetation_share,
         doubts=tuple(doubts),
         display_path=None if cube.format.startswith(("NEON", "Hyperion")) else str(cube.files[0]),
-        true_colour=_nearest(cube, _TRUE_COLOUR_NM),
-        false_colour=_nearest(cube, _FALSE_COLOUR_NM),
+        true_colour=display_bands(cube, false_colour=False),
+        false_colour=display_bands(cube, false_colour=True),
     )
 
 
@@ -145,14 +145,3 @@ def _describe_values(cube: Cube, mapped: Cube, scale: float) -> str:
     elif scale != 1:
         what += f" × {scale:g}"
     return what + ("" if cube.nodata is None else f"; {cube.nodata:g} is no data")
-
-
-def _nearest(cube: Cube, wanted_nm: tuple[int, int, int]) -> tuple[int, int, int]:
-    """Band numbers from 1. A cube that lacks the colours gets three bands across its range."""
-    usable = cube.usable
-    centres_nm = cube.bands.centres_nm[usable]
-    places = [int(np.abs(centres_nm - each).argmin()) for each in wanted_nm]
-    if len(set(places)) < 3:
-        places = [int(len(usable) * share) for share in (0.8, 0.5, 0.15)]
-    red, green, blue = (int(usable[place]) + 1 for place in places)
-    return red, green, blue

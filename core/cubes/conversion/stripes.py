@@ -144,51 +144,48 @@ def _faults(swath: Floats, second_detector: Flags) -> tuple[Flags, Floats]:
     A stripe over many bands must stand out from the ground's own variety. One in a band or two is
     found far more finely, because the bands on either side show the same ground.
     """
-    dead, broad = np.zeros(swath.shape[::2], bool), np.zeros(swath.shape[::2])
-    excess = np.empty_like(swath)
-    for band, image in enumerate(swath):
-        typical = np.median(image, axis=0)
-        dead[band] = (typical <= 0.1 * _beside(typical)) & (np.mean(image <= 0, axis=0) > 0.8)
-        dead[band] |= (image <= 0).all(axis=0)
-        dead[band] &= np.mean(image > 0) > 0.7
-        beside = _beside(image)
-        known = (beside > 0) & (image > 0)
-        excess[band] = np.log(np.where(known, image, 1) / np.where(known, beside, 1))
-        # A field's edge along the track is a step, not a ridge or a furrow.
-        padded = np.pad(typical, 2, mode="reflect")
-        ridge = (typical - padded[:-4]) * (typical - padded[4:]) > 0
-        broad[band] = _steady(excess[band]) * ridge
+    lit = np.mean(swath > 0, axis=1)
+    dead = (lit < 0.2) & (np.median(lit, axis=1, keepdims=True) > 0.8)
     dead &= ~dead.all(axis=0)
+    logs = np.log(
+        np.maximum(swath, 1e-3 * swath.max(axis=(1, 2), keepdims=True) + 1e-30), out=swath
+    )
+    for band in np.flatnonzero(dead.any(axis=1)):
+        alive = np.flatnonzero(~dead[band])
+        for column in np.flatnonzero(dead[band]):
+            logs[band, :, column] = logs[band, :, alive[np.abs(alive - column).argmin()]]
 
+    # Resampling smears a stripe over two columns, so each is compared with the next but one.
+    steps = logs[..., 2:] - logs[..., :-2]
+    broad = np.array([_ridges(each) for each in steps])
     # The two detectors do not share faults, so a line that both of them see is on the ground.
     detectors = [each for each in (second_detector, ~second_detector) if each.any()]
     ground = np.all([np.mean(broad[each] != 0, axis=0) > 0.4 for each in detectors], axis=0)
     broad[:, ground] = 0
-    excess -= broad[:, None]
+    steps -= (broad[:, 2:] - broad[:, :-2])[:, None]
     narrow = np.zeros_like(broad)
     for band in range(len(swath) if len(swath) > 4 else 0):
         start = int(np.clip(band - 2, 0, len(swath) - 5))
-        others = [excess[each] for each in range(start, start + 5) if each != band]
-        narrow[band] = _steady(excess[band] - _middle_of_four(*others))
+        a, b, c, d = (steps[each] for each in range(start, start + 5) if each != band)
+        lower = np.maximum(np.minimum(a, b), np.minimum(c, d))
+        upper = np.minimum(np.maximum(a, b), np.maximum(c, d))
+        narrow[band] = _ridges(steps[band] - (lower + upper) / 2)  # less the four bands' median
     return dead, np.where(dead | ground, 1, np.exp(-(broad + narrow)))
 
 
-def _beside(values: Floats) -> Floats:
-    """The median of the two columns on either side of each."""
-    padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(2, 2)], mode="reflect")
-    return _middle_of_four(*(padded[..., i : i + values.shape[-1]] for i in (0, 1, 3, 4)))
+def _ridges(steps: Floats) -> Floats:
+    """How far each column stands above or below both sides, from (rows, columns - 2) steps.
 
-
-def _middle_of_four(*four: Floats) -> Floats:
-    a, b, c, d = four
-    low, high = np.maximum(np.minimum(a, b), np.minimum(c, d)), np.maximum(a, b)
-    return (low + np.minimum(high, np.maximum(c, d))) / 2
-
-
-def _steady(excess: Floats) -> Floats:
-    """Each column's median over the rows, or 0 where that is slight or could be chance."""
-    low, middle, high = np.sort(excess, axis=0)[np.arange(1, 4) * len(excess) // 4]
+    It is 0 where that is slight or could be chance, and at a field's edge, which has one step.
+    """
+    low, middle, high = np.sort(steps, axis=0)[np.arange(1, 4) * len(steps) // 4]
     # A median's standard error is 0.93 interquartile ranges over the root of the count.
-    spread = np.maximum(high - low, np.median(high - low))
-    chance = 5 * 0.93 * spread / np.sqrt(len(excess))
-    return np.where(np.abs(middle) > np.maximum(chance, _LEAST_STRIPE), middle, 0)
+    chance = 4 * 0.93 * np.maximum(high - low, np.median(high - low)) / np.sqrt(len(steps))
+    sure = np.where(np.abs(middle) > np.maximum(chance, _LEAST_STRIPE), middle, 0)
+    over_left, over_right = np.concatenate([-sure[:2], sure]), np.concatenate([-sure, sure[-2:]])
+    alike = np.abs(over_left - over_right) < 0.5 * np.abs(over_left + over_right)
+    ridges = np.where(alike, (over_left + over_right) / 2, 0)
+    # The outer columns have one side, which counts only if it is no ridge itself.
+    ridges[:2] *= ridges[2:4] == 0
+    ridges[-2:] *= ridges[-4:-2] == 0
+    return ridges

@@ -19,6 +19,7 @@ from ..placement import place
 from ..stored import Labels, Stored, check_size, unreadable
 from ..tiles import TiledSource
 from .envi import TIFF_SUFFIXES, could_be_data, files_beside, header_labels
+from .plain_tiff import plain_source
 
 _CACHE_BYTES = 32 << 20
 
@@ -46,6 +47,8 @@ def read_geotiff(path: Path, part: Stored | None = None) -> Stored:
         dtype, chunk = np.result_type(*set(raster.dtypes)), raster.block_shapes[0]
         name, files = raster.driver.replace("GTiff", "GeoTIFF"), tuple(map(Path, raster.files))
         alpha = raster.count if len(numbers) < raster.count else None
+        masked = "per_dataset" in [flag.name for flag in raster.mask_flag_enums[0]]
+        plain = None if alpha or masked else plain_source(file, raster)
 
     if part is not None:
         rows, columns = part.source.chunk
@@ -56,8 +59,8 @@ def read_geotiff(path: Path, part: Stored | None = None) -> Stored:
         if grid.transform is None:
             grid, _ = place(beside, grid.width, grid.height)
         notes = (f"Band details were read from {beside.path.name}.",)
-    opener = partial(_open_reader, file, numbers, dtype, alpha)
-    source = TiledSource(opener, grid, chunk, len(numbers), dtype.itemsize)
+    opener = partial(_open_reader, file, numbers, dtype, alpha, masked)
+    source = plain or TiledSource(opener, grid, chunk, len(numbers), dtype.itemsize)
     return Stored(path, name, grid, len(numbers), source, labels, files, notes)
 
 
@@ -110,12 +113,11 @@ def raster_grid(raster: Any) -> Grid:
 
 @contextmanager
 def _open_reader(
-    path: Path, numbers: Integers, dtype: np.dtype, alpha: int | None
+    path: Path, numbers: Integers, dtype: np.dtype, alpha: int | None, masked: bool
 ) -> Iterator[Read]:
     # GDAL's settings belong to a thread, and a reader may be closed on another than its own.
     with _guarded(path):
         raster = _open(path)
-        masked = "per_dataset" in [flag.name for flag in raster.mask_flag_enums[0]]
 
     def read(window: Window, indexes: Integers) -> np.ndarray:
         area = (
