@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..bands import Bands
+from ..cubes.vegetation import shows_vegetation, vegetation_test
 from ..progress import SILENT, Progress
 from ..spectra.cells import listing
 from ..threads import in_threads
@@ -55,6 +56,9 @@ def lift(
             "This trait lies on the leaves' surface. Haze and glare look the same, so the map "
             "needs well-corrected reflectance."
         )
+    # The mask keeps deep shade and nearly bare ground from the model, so it need not learn them.
+    if shows_vegetation(bands) and (green := vegetation_test(bands)(pixels)).mean() > 0.5:
+        chosen, pixels = chosen[green], pixels[green]
     rows = leaves.rows[chosen]
     return Lifted(TrainingSet(bands, pixels, data.target[rows], data.groups[rows]), tuple(notes))
 

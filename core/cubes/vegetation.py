@@ -48,18 +48,22 @@ class VegetationTest:
         return green & (infrared > _LEAST_INFRARED)
 
 
+def shows_vegetation(bands: Bands) -> bool:
+    """Whether there is a red band and a near-infrared one."""
+    return all(bands.between(_SPANS_NM[which][1]).any() for which in (1, -1))
+
+
 def vegetation_test(bands: Bands, min_ndvi: float | None = None) -> VegetationTest:
     """The test for pixels at `bands`. Raises LeafcubeError where they cannot show vegetation."""
     if min_ndvi is not None and not -1 <= min_ndvi <= 1:
         raise LeafcubeError(f"NDVI runs from -1 to 1, so {min_ndvi:g} is no threshold.", "min_ndvi")
-    chosen = [_bands_for(bands, *spans) for spans in _SPANS_NM]
-    red, infrared = chosen[1], chosen[-1]
-    if not (red.any() and infrared.any()):
+    if not shows_vegetation(bands):
         raise LeafcubeError(
             f"Bands from {bands} cannot tell vegetation: that takes a red band near 670 nm and a "
             "near-infrared one past 730 nm."
         )
-    members = np.array([each if each.any() else red for each in chosen], np.float32)
+    chosen = [_bands_for(bands, *spans) for spans in _SPANS_NM]
+    members = np.array([each if each.any() else chosen[1] for each in chosen], np.float32)
     needed = np.flatnonzero(members.any(axis=0))
     weights = members[:, needed] / members.sum(axis=1, keepdims=True)
     return VegetationTest(needed, weights, DEFAULT_MIN_NDVI if min_ndvi is None else min_ndvi)

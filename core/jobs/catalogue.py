@@ -8,7 +8,7 @@ from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
 from .requests.demo import DemoRequest, DemoResult
 from .requests.fields import FieldsRequest, FieldsResult, WaterDemandRequest
-from .requests.info import CubeInfo, InfoRequest, ModelInfo, SpectraInfo
+from .requests.info import CubeInfo, InfoRequest, MapInfo, ModelInfo, SpectraInfo
 from .requests.inputs import Result
 from .requests.mapping import (
     MapRequest,
@@ -56,8 +56,8 @@ JOBS = (
         "info",
         "Check a file",
         InfoRequest,
-        (CubeInfo, SpectraInfo, ModelInfo),
-        "Say what a cube, a file of spectra or a model is, and what is doubtful about it.",
+        (CubeInfo, SpectraInfo, ModelInfo, MapInfo),
+        "Say what a cube, a file of spectra, a model or a map is, and what is doubtful about it.",
     ),
     Job(
         "spectra",

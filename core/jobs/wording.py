@@ -5,25 +5,22 @@ from collections.abc import Sequence
 
 from ..mapping.summary import MapSummary
 from ..models.card import ModelCard
-
-
-def figure(value: float, units: str = "") -> str:
-    """A number to three significant digits, or to the nearest whole one, with its units."""
-    return f"{value:{'.0f' if abs(value) >= 100 else '.3g'}} {units}".rstrip()
+from ..reports.wording import figure, percentage
 
 
 def describe_shares(shares: dict[str, float]) -> str:
     """The statuses that occur, as "62% mapped, 38% not vegetation"."""
-    return ", ".join(
-        f"{'under 0.1%' if share < 0.001 else f'{share:.1%}'} {label}"
-        for label, share in shares.items()
-        if share
-    )
+    return ", ".join(f"{percentage(share)} {label}" for label, share in shares.items() if share)
 
 
 def describe_map(summary: MapSummary) -> str:
-    """Where a map is, what it holds, and the share of its pixels in each status."""
-    lines = [f"Wrote {summary.path}"]
+    """Where a map is, and what it holds."""
+    return f"Wrote {summary.path}\n{describe_values(summary)}"
+
+
+def describe_values(summary: MapSummary) -> str:
+    """A map's values, and the share of its pixels in each status, as indented lines."""
+    lines = []
     if not math.isnan(summary.median):
         spread = f"{figure(summary.low)} to {figure(summary.high)}"
         line = f"  {summary.trait}: median {figure(summary.median, summary.units)}, mostly {spread}"
@@ -41,8 +38,9 @@ def describe_error(card: ModelCard) -> str:
     error = f"RMSE {figure(metrics.rmse, card.units)}, R² {metrics.r2:.2f}"
     if card.validation is None:
         return f"{error}, as its makers report."
-    tested = "simulated canopies of held-out leaves" if card.lifted else "held-out samples"
-    return f"{error}, RPD {metrics.rpd:.1f}, on {metrics.samples:,} {tested}."
+    tested = f"{metrics.samples:,} held-out {'simulated ' * card.simulated}"
+    tested = f"simulated canopies of {tested}leaves" if card.lifted else f"{tested}samples"
+    return f"{error}, RPD {metrics.rpd:.1f}, on {tested}."
 
 
 def text_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str | float]]) -> str:

@@ -25,7 +25,7 @@ class Tally:
         """Count a block of value, uncertainty and status."""
         bands = bands.reshape(3, -1)
         counts = [np.count_nonzero(bands[2] == status) for status in Status]
-        kept = bands[:2, np.flatnonzero(bands[2] == Status.MAPPED)[:: self._step]]
+        kept = bands[:2, np.flatnonzero(np.isfinite(bands[0]))[:: self._step]]
         with self._lock:
             self._counts += counts
             self._kept.append(kept)

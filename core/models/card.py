@@ -1,5 +1,6 @@
 """What users are told about a model. Dialogs and reports show it, so it needs only numpy."""
 
+import math
 from dataclasses import dataclass
 
 from ..spectra.samples import Level
@@ -30,3 +31,18 @@ class ModelCard:
     simulated: bool = False
     classes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def blank_card(
+    trait: str,
+    units: str,
+    level: Level,
+    recipe: str,
+    classes: tuple[str, ...] = (),
+    notes: tuple[str, ...] = (),
+) -> ModelCard:
+    """The card of a model that is yet to be fitted."""
+    unknown = Metrics(math.nan, math.nan, math.nan, math.nan, math.nan, 0)
+    return ModelCard(
+        trait, units, level, recipe, "", 0, (0, 0), unknown, classes=classes, notes=notes
+    )

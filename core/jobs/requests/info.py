@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...arrays import Flags, Floats
+from ...mapping.summary import MapSummary
 from ...models.card import ModelCard
 from ...spectra.samples import Samples
 from .inputs import FindsVegetation, Result, ask, detail
@@ -75,3 +76,10 @@ class ModelInfo(Result):
     rpd: float
     samples: int
     card: ModelCard | None = detail()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapInfo(Result):
+    kind: str = "map"
+    summary: MapSummary
+    tags: dict[str, str]

@@ -47,6 +47,9 @@ class TrainRequest(GathersSamples, Writes):
     )
     leave_out: tuple[str, ...] = ask("Leave out", "The id of a bad sample.", (), advanced=True)
     seed: int = ask("Seed", "The same seed gives the same model.", 0, advanced=True)
+    figures: bool = ask(
+        "Figures", "Work out the report's figures even without a report.", False, advanced=True
+    )
     strip: bool = ask(
         "Leave the spectra out",
         "Save no training spectra, for sharing. The model can then not be refitted for a cube.",

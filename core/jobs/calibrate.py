@@ -1,0 +1,93 @@
+"""Calibrating a model on plots with readings."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..cubes.shared_bands import distinct
+from ..errors import LeafcubeError, blame
+from ..fields.plots import Plots, find_plots
+from ..mapping.classes import class_attribute, match_names
+from ..mapping.painter import Rules, painters_for
+from ..models.archive import write_archive
+from ..models.calibrating import PlotValues, calibrated
+from ..models.model import Fitted
+from ..models.opening import open_model
+from ..outputs import check_output
+from ..progress import Progress
+from ..reports.wording import figure
+from ..spectra.cells import listing
+from ..spectra.sheets import join_sheet
+from ..training.metrics import rmse_of
+from ..training.target import target_values
+from .requests.training import CalibrateRequest, CalibrateResult
+from .scenes import fit_to_map, reflectance_cube, scene_for
+
+
+def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
+    model = open_model(request.model)
+    cubes = distinct([reflectance_cube(path, request, "cubes") for path in request.cubes])
+    with blame("at"):
+        plots = find_plots(cubes, request.at, request.buffer, request.min_ndvi)
+        samples = plots.samples(progress.part(0, 0.15))
+    with blame("traits"):
+        samples = join_sheet(samples, request.traits) if request.traits else samples
+    with blame("target"):
+        readings, notes = target_values(samples.columns, request.target)
+    check_output(request.output, (Path(request.model), *samples.files), request.overwrite)
+
+    fitted, _ = fit_to_map(model, scene_for(cubes, request), progress.part(0.15, 0.8))
+    means = _plot_means(plots, fitted, request.min_ndvi, progress.part(0.8, 1))
+    values, half_widths = means[:, [plots.ids.index(name) for name in samples.ids]]
+    if unmapped := np.array(samples.ids)[np.isfinite(readings) & np.isnan(values)].tolist():
+        notes.append(f"Left out plots that are unlike the training data: {listing(unmapped)}.")
+    used = np.isfinite(readings) & np.isfinite(values)
+    found = PlotValues(readings[used], values[used], half_widths[used])
+    if len(found.readings) > 1 and np.ptp(found.readings) == 0:
+        raise LeafcubeError("Every plot has the same reading. Check the column.", "target")
+    result = calibrated(fitted, found, plots.bands, request.target, request.units)
+    write_archive(request.output, result)
+
+    (after,) = result.fitted
+    metrics, line = after.card.metrics, after.calibration
+    offset, slope = (line.offset, line.slope) if line else (0.0, 1.0)
+    before = rmse_of(found.readings, found.values)
+    if metrics.r2 < 0.3:
+        notes.append(
+            f"The model explains only {max(metrics.r2, 0):.0%} of the differences between these "
+            "plots. The map's level is corrected, but its pattern is not confirmed."
+        )
+    lines = (
+        f"Wrote {request.output}",
+        f"  {request.target} = {figure(offset)} + {figure(slope)} × the model's value, from {used.sum()} plots",
+        f"  RMSE {figure(before)} before, and {figure(metrics.rmse, request.units)} after "
+        f"(leave-one-out; R² {metrics.r2:.2f})",
+    )
+    return CalibrateResult(
+        text="\n".join(lines),
+        notes=(*samples.notes, *notes),
+        output=request.output,
+        plots=int(used.sum()),
+        offset=offset,
+        slope=slope,
+        rmse_before=before,
+        rmse_after=metrics.rmse,
+        r2=metrics.r2,
+    )
+
+
+def _plot_means(plots: Plots, fitted: Fitted, min_ndvi: float | None, progress: Progress) -> Floats:
+    """(2, plots) mean value and half-width over the pixels that a map would give a value."""
+    columns, (painter,) = painters_for([fitted], plots.bands, Rules(min_ndvi=min_ndvi))
+    names, classes = fitted.card.classes, None
+    if names:
+        labels = plots.features.text(class_attribute(plots.features, None, names))
+        classes = match_names(labels, names)
+    sums = np.zeros((3, len(plots.ids)))
+    for piece in plots.pieces(progress):
+        count = len(piece.pixels)
+        own = None if classes is None else np.full(count, classes[piece.plot])
+        painted = painter.paint(piece.pixels[:, columns], np.ones(count, bool), own)[:2]
+        sums[:, piece.plot] += (*np.nansum(painted, axis=1), np.isfinite(painted[0]).sum())
+    return sums[:2] / np.where(sums[2] > 0, sums[2], np.nan)

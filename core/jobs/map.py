@@ -1,0 +1,218 @@
+"""Mapping one cube or a campaign of them, with one model or several."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..cubes.cube import Cube
+from ..cubes.shared_bands import distinct
+from ..errors import LeafcubeError
+from ..mapping.painter import Rules
+from ..mapping.scene import by_sensor
+from ..mapping.summary import MapSummary
+from ..mapping.task import Overlays, Task
+from ..models.model import Fitted, Model
+from ..models.opening import open_model
+from ..outputs import check_output
+from ..progress import Progress
+from .requests.mapping import MapRequest, MapResult
+from .scenes import fit_to_map, reflectance_cube, scene_for
+from .wording import describe_error, describe_map
+
+_GEOTIFF = (".tif", ".tiff")
+
+
+@dataclass
+class _Outcome:
+    """What a run has come to. In a campaign a bad cube is listed; alone, it ends the run."""
+
+    campaign: bool
+    maps: dict[Path, tuple[MapSummary, ...]] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    fitted: list[Fitted] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def fail(self, path: Path, error: LeafcubeError) -> None:
+        if not self.campaign:
+            raise error
+        self.failed[str(path)] = str(error)
+
+
+def run(request: MapRequest, progress: Progress) -> MapResult:
+    names = (request.model, *request.also)
+    models = [open_model(name) for name in names]
+    outcome = _Outcome(campaign=len(request.cubes) > 1)
+    cubes = _open_all(request, outcome, progress.part(0, 0.05))
+    outputs = _outputs(request, cubes, models)
+    inputs = [*map(Path, names), request.area, request.mask, request.classes]
+    inputs += [file for cube in cubes for file in (cube.path, *cube.files)]
+    for path in (path for paths in outputs.values() for path in paths):
+        # A campaign's earlier maps are judged one by one, once it is known what made them.
+        check_output(path, inputs, request.overwrite or outcome.campaign)
+    if request.report:
+        check_output(request.report, inputs, request.overwrite or outcome.campaign, "report")
+
+    work = []
+    for cube, task in _tasks(request, models, cubes, outputs, outcome, progress.part(0.05, 0.5)):
+        if request.overwrite or not any(path.exists() for path in task.outputs):
+            work.append((cube, task))
+        else:
+            _resume(cube, task, outcome)
+    for cube, done in _mapped(request, work, progress.part(0.5, 1)):
+        if isinstance(done, LeafcubeError):
+            outcome.fail(cube.path, done)
+        else:
+            outcome.maps[cube.path] = done
+    return _result(request, cubes, outcome)
+
+
+def _open_all(request: MapRequest, outcome: _Outcome, progress: Progress) -> list[Cube]:
+    if not request.cubes:
+        raise LeafcubeError("No cube was given. Name at least one.", "cubes")
+    cubes = []
+    for number, path in enumerate(request.cubes):
+        progress("Opening the cubes", number / len(request.cubes))
+        try:
+            cube = reflectance_cube(path, request, "cubes")
+        except LeafcubeError as error:
+            outcome.fail(path, error)
+        else:
+            cubes.append(cube)
+            outcome.notes += cube.notes
+    return distinct(cubes)
+
+
+def _outputs(
+    request: MapRequest, cubes: Sequence[Cube], models: Sequence[Model]
+) -> dict[Path, tuple[Path, ...]]:
+    """Where each cube's map for each model goes."""
+    output = request.output
+    is_file = output.suffix.lower() in _GEOTIFF and not output.is_dir()
+    if is_file and len(cubes) <= 1 == len(models):
+        return {cube.path: (output,) for cube in cubes}
+    if is_file or output.is_file() or (output.suffix[1:].isalpha() and not output.is_dir()):
+        need = "a folder, for its several maps" if is_file else "a .tif file or a folder"
+        raise LeafcubeError(f"The output must be {need}, and {output} is not.", "output")
+    stems = _told_apart(
+        [cube.path.stem for cube in cubes], [cube.path.parent.name for cube in cubes]
+    )
+    return {
+        cube.path: tuple(output / f"{stem}_{trait}.tif" for trait in _trait_names(models))
+        for cube, stem in zip(cubes, stems, strict=True)
+    }
+
+
+def _trait_names(models: Sequence[Model] | Sequence[MapSummary]) -> list[str]:
+    names = [re.sub(r"\W+", "_", each.trait).strip("_")[:40] or "map" for each in models]
+    return _told_apart(names, [str(number + 1) for number in range(len(names))])
+
+
+def _told_apart(names: list[str], prefixes: list[str]) -> list[str]:
+    """The names, told apart by their prefixes where they must be, or else by number."""
+    for parts in (None, prefixes, [str(number + 1) for number in range(len(names))]):
+        told = [f"{parts[i]}_{name}" if parts else name for i, name in enumerate(names)]
+        if len({name.casefold() for name in told}) == len(told):
+            break
+    return told
+
+
+def _tasks(
+    request: MapRequest,
+    models: Sequence[Model],
+    cubes: Sequence[Cube],
+    outputs: dict[Path, tuple[Path, ...]],
+    outcome: _Outcome,
+    progress: Progress,
+) -> Iterator[tuple[Cube, Task]]:
+    """A task for each cube. All the cubes of a sensor share one adapted model, so show no seams."""
+    rules = Rules(not request.no_mask, request.value_only, request.min_ndvi)
+    overlays = Overlays(request.area, request.mask, request.classes, request.class_field)
+    names = tuple(Path(name).name for name in (request.model, *request.also))
+    for group in by_sensor(cubes):
+        try:
+            scene = scene_for(group, request)
+            adapted = [fit_to_map(model, scene, progress) for model in models]
+        except LeafcubeError as error:
+            for cube in group:
+                outcome.fail(cube.path, error)
+            continue
+        fitted = tuple(each for each, _ in adapted)
+        outcome.fitted += fitted
+        outcome.notes += [note for _, notes in adapted for note in notes]
+        for cube, indexes in zip(group, scene.indexes, strict=True):
+            paths = outputs[cube.path]
+            yield cube, Task(scene.sight.bands, indexes, fitted, names, rules, overlays, paths)
+
+
+def _resume(cube: Cube, task: Task, outcome: _Outcome) -> None:
+    from ..mapping.saved import summarise
+
+    if task.is_done(cube):
+        outcome.maps[cube.path] = tuple(summarise(path, cube.path) for path in task.outputs)
+        outcome.notes.append("Maps that an earlier run had finished were kept.")
+        return
+    there = next(path for path in task.outputs if path.exists())
+    problem = f"{there} already exists, from other inputs or options. Replace it with --overwrite."
+    outcome.fail(cube.path, LeafcubeError(problem, "output"))
+
+
+def _mapped(
+    request: MapRequest, work: Sequence[tuple[Cube, Task]], progress: Progress
+) -> Iterator[tuple[Cube, tuple[MapSummary, ...] | LeafcubeError]]:
+    if request.scheduler:
+        from .cluster import on_cluster
+
+        yield from on_cluster(request.scheduler, request.overrides, work, progress)
+        return
+    for number, (cube, task) in enumerate(work):
+        try:
+            yield cube, task.run(cube, progress.part(number / len(work), (number + 1) / len(work)))
+        except LeafcubeError as error:
+            yield cube, error
+
+
+def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> MapResult:
+    failures = [f"  {path}: {reason}" for path, reason in outcome.failed.items()]
+    if not outcome.maps:
+        if len(reasons := set(outcome.failed.values())) == 1:
+            raise LeafcubeError(reasons.pop(), "cubes")
+        raise LeafcubeError("\n".join(["No cube could be mapped.", *failures]), "cubes")
+    done = [cube for cube in cubes if cube.path in outcome.maps]
+    summaries = tuple(each for cube in done for each in outcome.maps[cube.path])
+    mosaics = _mosaics(request, [outcome.maps[cube.path] for cube in done if cube.grid.crs])
+    notes, card = tuple(dict.fromkeys(outcome.notes)), outcome.fitted[0].card
+    if request.report:
+        from ..reports.map_report import write_map_report
+
+        write_map_report(request.report, summaries, card, notes=notes)
+
+    lines = [describe_map(summary) for summary in summaries]
+    lines += [f"Wrote {path}" for path in (*mosaics, request.report) if path]
+    lines += [f"Model of {each.card.trait}: {describe_error(each.card)}" for each in outcome.fitted]
+    if failures:
+        lines += [
+            f"{len(failures)} of {len(failures) + len(done)} cubes were not mapped:",
+            *failures,
+        ]
+    return MapResult(
+        text="\n".join(lines),
+        notes=notes,
+        maps=summaries,
+        mosaics=mosaics,
+        failed=outcome.failed,
+        report=request.report,
+        card=card,
+    )
+
+
+def _mosaics(request: MapRequest, placed: Sequence[tuple[MapSummary, ...]]) -> tuple[Path, ...]:
+    """One mosaic for each model, of the maps that have a place on the ground."""
+    if len(placed) < 2:
+        return ()
+    from ..mapping.mosaic import write_mosaic
+
+    paths = tuple(request.output / f"mosaic_{trait}.vrt" for trait in _trait_names(placed[0]))
+    for number, path in enumerate(paths):
+        write_mosaic(path, [maps[number].path for maps in placed], masked=not request.no_mask)
+    return paths

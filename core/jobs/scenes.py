@@ -1,0 +1,60 @@
+"""What the jobs that adapt a model to cubes share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..canopy.conditions import Conditions
+from ..cubes.cube import Cube
+from ..cubes.opening import open_cube
+from ..cubes.reflectance import as_reflectance
+from ..cubes.vegetation import shows_vegetation
+from ..errors import blame
+from ..mapping.painter import Rules
+from ..mapping.scene import Scene, scene_of
+from ..mapping.task import Task
+from ..models.adapting import adapt, check_skill
+from ..models.binding import check_reach
+from ..models.model import Fitted, Model
+from ..models.opening import open_model
+from ..progress import SILENT, Progress
+from .requests.inputs import ReadsCubes
+from .requests.mapping import Adapts
+
+
+def reflectance_cube(path: Path, request: ReadsCubes, field: str = "cube") -> Cube:
+    """The cube at `path` as reflectance. Errors are laid at the request's `field`."""
+    with blame(field):
+        return as_reflectance(open_cube(path, request.overrides))
+
+
+def scene_for(cubes: Sequence[Cube], request: Adapts) -> Scene:
+    """The cubes, under the conditions that the request narrows."""
+    conditions = Conditions(soil=request.soil)
+    if request.leaf_area:
+        conditions = replace(conditions, leaf_area=request.leaf_area)
+    if request.leaf_angle:
+        conditions = replace(conditions, leaf_angle_deg=request.leaf_angle)
+    return scene_of(cubes, request.scene, conditions, request.sun_zenith)
+
+
+def fit_to_map(
+    model: Model, scene: Scene, progress: Progress = SILENT
+) -> tuple[Fitted, tuple[str, ...]]:
+    """The model adapted to the scene, and notes on it. Raises if it has no skill there."""
+    bands, name = scene.sight.bands, scene.cubes[0].path.name
+    fitted = adapt(model, scene.sight, progress)
+    notes = (*fitted.card.notes, *check_reach(fitted, bands, name))
+    check_skill(fitted, bands)
+    if not shows_vegetation(bands):
+        notes += (f"{name} lacks the red and near-infrared bands that tell vegetation apart.",)
+    return fitted, notes
+
+
+def task_for(path: Path, request: Adapts, progress: Progress) -> tuple[Cube, Task]:
+    """One cube, and the request's model ready to paint it."""
+    model, cube = open_model(request.model), reflectance_cube(path, request)
+    scene = scene_for([cube], request)
+    fitted, _ = fit_to_map(model, scene, progress)
+    rules = Rules(min_ndvi=request.min_ndvi)
+    return cube, Task(scene.sight.bands, scene.indexes[0], (fitted,), (request.model,), rules)

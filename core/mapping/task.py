@@ -1,0 +1,147 @@
+"""The maps of one cube: the unit of work that a campaign resumes, or sends to a cluster."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..arrays import Integers
+from ..bands import Bands
+from ..cubes.cube import Cube
+from ..errors import LeafcubeError
+from ..models.cache import fingerprint
+from ..models.model import Fitted
+from ..progress import SILENT, Progress
+from .engine import Painter, Pass, write_maps
+from .painter import ModelPainter, Rules, painters_for
+from .status import LABELS, Status
+from .summary import MapSummary
+
+# How much wider an interval must be on reflectance that was estimated from the image alone.
+APPROXIMATE_WIDENING = 1.5
+
+
+@dataclass(frozen=True)
+class Overlays:
+    """The layers that limit a map, or give each pixel's class."""
+
+    area: Path | None = None
+    mask: Path | None = None
+    classes: Path | None = None
+    class_field: str | None = None
+
+    @property
+    def files(self) -> tuple[Path | None, Path | None, Path | None]:
+        return self.area, self.mask, self.classes
+
+    def absolute(self) -> "Overlays":
+        area, mask, classes = (path and path.absolute() for path in self.files)
+        return Overlays(area, mask, classes, self.class_field)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Map each of `models`, named for its tags by `names`, to the path at its place in `outputs`.
+
+    `bands` are those that the models were adapted to, and lie at `indexes` in the cube's file.
+    """
+
+    bands: Bands
+    indexes: Integers
+    models: tuple[Fitted, ...]
+    names: tuple[str, ...]
+    rules: Rules
+    overlays: Overlays = Overlays()
+    outputs: tuple[Path, ...] = ()
+
+    def painters(self, cube: Cube) -> tuple[Integers, list[ModelPainter]]:
+        """The bands to read from the cube, and each model's painter for them."""
+        rules = replace(self.rules, widening=APPROXIMATE_WIDENING if cube.approximate else 1.0)
+        columns, painters = painters_for(list(self.models), self.bands, rules)
+        for number, fitted in enumerate(self.models):
+            if fitted.card.classes:
+                from .classes import classes_of
+
+                path, field = self._class_layer(fitted), self.overlays.class_field
+                classes = classes_of(cube.grid, path, field, fitted.card.classes)
+                painters[number] = replace(painters[number], classes=classes)
+        return self.indexes[columns], painters
+
+    def run(self, cube: Cube, progress: Progress = SILENT) -> tuple[MapSummary, ...]:
+        """Write the maps. A cube with nothing to map is an error, and leaves no file."""
+        region = None
+        if self.overlays.area or self.overlays.mask:
+            from .region import region_of
+
+            region = region_of(cube.grid, self.overlays.area, self.overlays.mask)
+        indexes, painters = self.painters(cube)
+        tagged: dict[Path, Painter] = {
+            path: replace(painter, tags=_tags(painter.fitted, name, self._signature(cube)))
+            for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
+        }
+        job = Pass(cube, indexes, tagged, region, self.rules.value_only)
+        return write_maps(job, progress, check=_refuse_empty)
+
+    def is_done(self, cube: Cube) -> bool:
+        """Whether every output is there, from this very cube, model and options."""
+        from .saved import map_tags
+
+        with suppress(LeafcubeError, OSError):
+            return all(
+                path.is_file() and map_tags(path).get("job") == self._signature(cube)
+                for path in self.outputs
+            )
+        return False
+
+    def _signature(self, cube: Cube) -> str:
+        files = [
+            path.stat() for path in (*cube.files, *self.overlays.files) if path and path.exists()
+        ]
+        stamps = [(each.st_size, each.st_mtime_ns) for each in files]
+        fits = [(each.fits, each.calibration) for each in self.models]
+        reading = (self.indexes, cube.gain, cube.offset, cube.nodata)
+        return fingerprint(stamps, fits, reading, self.rules, self.overlays.absolute())
+
+    def _class_layer(self, fitted: Fitted) -> Path:
+        if self.overlays.classes is None:
+            raise LeafcubeError(
+                f"This model has one fit for each of {', '.join(fitted.card.classes)}. Say which "
+                "pixel is which with --classes: a class raster, or polygons with the class in an "
+                "attribute.",
+                "classes",
+            )
+        return self.overlays.classes
+
+
+def _tags(fitted: Fitted, name: str, signature: str) -> dict[str, str]:
+    card = fitted.card
+    return {
+        "model": name,
+        "method": card.method,
+        "level": card.level,
+        "lifted": "yes" if card.lifted else "no",
+        "simulated_training_data": "yes" if card.simulated else "no",
+        "calibrated": "yes" if fitted.calibration else "no",
+        "validation_rmse": f"{card.metrics.rmse:.4g}",
+        "validation_r2": f"{card.metrics.r2:.3f}",
+        "job": signature,
+    }
+
+
+def _refuse_empty(summary: MapSummary) -> None:
+    if not math.isnan(summary.median):
+        return
+    name, shares = summary.cube.name, summary.shares
+    if shares[LABELS[Status.UNLIKE_TRAINING]] > 0.02 * shares[LABELS[Status.NOT_VEGETATION]]:
+        raise LeafcubeError(
+            f"Nothing to map: all the vegetation in {name} is unlike the training data. Check its "
+            "scale and wavelengths with `leafcube info`, and that --scene says what its pixels are.",
+            "cubes",
+        )
+    if shares[LABELS[Status.NO_DATA]] < 1:
+        raise LeafcubeError(
+            f"Nothing to map: there is no vegetation in {name}. For sparse plants, lower "
+            "--min-ndvi; --no-mask maps every pixel.",
+            "cubes",
+        )
+    raise LeafcubeError(f"Nothing to map: {name} has no data there. It is empty.", "cubes")

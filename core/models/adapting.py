@@ -1,0 +1,110 @@
+"""Which fit of a model serves some bands: one that it has, one from the cache, or a new one."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..bands import Bands
+from ..canopy.conditions import Conditions
+from ..errors import LeafcubeError
+from ..progress import SILENT, Progress
+from ..spectra.samples import Level
+from . import cache
+from .model import Fitted, Model
+
+# Under this R², a map would show more of the model's error than of the trait.
+LEAST_R2 = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """What a model is to look at: leaves or canopies, through these ascending, good bands."""
+
+    bands: Bands
+    level: Level
+    conditions: Conditions = field(default_factory=Conditions)
+
+
+def needs_lift(model: Model, sight: Sight) -> bool:
+    return model.level == "leaf" and sight.level == "canopy"
+
+
+def adapt(model: Model, sight: Sight, progress: Progress = SILENT) -> Fitted:
+    """The model for this sight, fitted again unless that has been done."""
+    fitted = already_adapted(model, sight)
+    if fitted is None:
+        from .refitting import refit
+
+        fitted = refit(model, _rounded(sight), _setting(model, sight), progress)
+        cache.keep(_key(model, sight), fitted)
+    return fitted
+
+
+def already_adapted(model: Model, sight: Sight) -> Fitted | None:
+    """The model for this sight, if it takes no fitting."""
+    if not (model.sources or model.starter):
+        return _frozen(model, sight)
+    for fitted in model.fitted:
+        if fitted.setting == _setting(model, sight) and has_bands_of(sight.bands, fitted):
+            return fitted
+    return cache.recall(_key(model, sight))
+
+
+def has_bands_of(bands: Bands, fitted: Fitted) -> bool:
+    """Whether these are the fit's own bands. Tables seldom record widths, so centres decide."""
+    centres = Bands(bands.centres_nm)
+    return all(centres.find(fit.bands).min() >= 0 for fit in fitted.fits)
+
+
+def check_skill(fitted: Fitted, bands: Bands) -> None:
+    """Refuse to map with a model whose validation explains next to nothing."""
+    card = fitted.card
+    if card.validation is None or fitted.calibration or card.metrics.r2 >= LEAST_R2:
+        return
+    where = "on simulated canopies " if card.lifted else ""
+    raise LeafcubeError(
+        f"The model cannot tell {card.trait} from bands of {bands}: {where}it explains "
+        f"{max(card.metrics.r2, 0):.0%} of the variation in held-out samples (R² "
+        f"{card.metrics.r2:.2f}, RMSE {card.metrics.rmse:.3g}), and a map needs {LEAST_R2:.0%}. "
+        "Either the trait leaves too little mark on these bands (leaf water, for one, needs bands "
+        "past 950 nm), or the training samples are too few or too alike.",
+        "model",
+    )
+
+
+def _frozen(model: Model, sight: Sight) -> Fitted:
+    """The fit of a model that has no spectra."""
+    suited = [each for each in model.fitted if each.card.level == sight.level]
+    if not suited and needs_lift(model, sight):
+        raise LeafcubeError(
+            "This is a model of single leaves, saved without the spectra that it needs to be lifted "
+            "to canopy level. Train it with --for CUBE, or map close-range images with --scene leaf.",
+            "model",
+        )
+    fitted = (suited or model.fitted)[-1]
+    sensor = fitted.calibration and fitted.calibration.sensor
+    if sensor and np.mean(Bands(sight.bands.centres_nm).find(sensor) >= 0) < 0.8:
+        raise LeafcubeError(
+            f"This model was calibrated on another sensor ({len(sensor)} bands, {sensor}), and "
+            "holds only there. Calibrate the original model on this sensor's cubes.",
+            "model",
+        )
+    return fitted
+
+
+def _rounded(sight: Sight) -> Sight:
+    """Headers and tables of one sensor differ in their last digits, which must not count."""
+    centres_nm, widths_nm = np.round(sight.bands.centres_nm, 2), np.round(sight.bands.widths_nm, 1)
+    return replace(
+        sight, bands=Bands(centres_nm.astype(float), np.maximum(widths_nm, 0.1).astype(float))
+    )
+
+
+def _setting(model: Model, sight: Sight) -> str:
+    return cache.fingerprint(sight.conditions) if needs_lift(model, sight) else ""
+
+
+def _key(model: Model, sight: Sight) -> str:
+    names = (model.trait, model.units, model.level, model.classes, model.starter)
+    sensor = (_rounded(sight).bands, _setting(model, sight))
+    return cache.fingerprint(names, model.sources, model.recipe, model.pinned, sensor)

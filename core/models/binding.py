@@ -1,0 +1,62 @@
+"""A fitted model, wired to the bands of the spectra that it is given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..bands import Bands
+from ..errors import LeafcubeError
+from .model import Fitted
+
+# How far a model's band may lie from the nearest given one, and take its value.
+MOST_REACH_NM = 20.0
+
+
+@dataclass(frozen=True, eq=False)
+class Feed:
+    """The `columns` of given spectra that a fit reads and, if it needs other bands, the
+    (its bands, columns) weights that resample them."""
+
+    columns: Integers
+    weights: Floats | None = None
+
+    def __call__(self, spectra: Floats) -> Floats:
+        """Pixels in Fortran order stay so, and a run of bands is not copied."""
+        first, count = int(self.columns[0]), len(self.columns)
+        is_run = np.array_equal(self.columns, np.arange(first, first + count))
+        taken = spectra.T[first : first + count] if is_run else spectra.T[self.columns]
+        return (taken if self.weights is None else self.weights @ taken).T
+
+    def among(self, columns: Integers) -> "Feed":
+        """The same, for spectra that hold only these ascending columns."""
+        return Feed(np.searchsorted(columns, self.columns), self.weights)
+
+
+def feed_for(wanted: Bands, given: Bands) -> Feed:
+    """How to get the `wanted` bands from the `given` ones."""
+    found = Bands(given.centres_nm).find(wanted)
+    if found.min() >= 0:
+        return Feed(found)
+    weights = given.weights(wanted)
+    # A Gaussian's far tails would only make the map read more bands.
+    weights[weights < 1e-3 * weights.max(axis=0)] = 0
+    columns = np.flatnonzero(weights.any(axis=1))
+    return Feed(columns, (weights[columns] / weights.sum(axis=0)).T.astype(np.float32, order="C"))
+
+
+def check_reach(fitted: Fitted, given: Bands, name: str) -> tuple[str, ...]:
+    """Refuse spectra that lack what a model without spectra needs, or say what stands in."""
+    wanted_nm = np.concatenate([fit.bands.centres_nm[fit.value_bands] for fit in fitted.fits])
+    away_nm = given.distance_nm(wanted_nm)
+    farthest_nm = wanted_nm[np.argmax(away_nm)]
+    if away_nm.max() > MOST_REACH_NM:
+        raise LeafcubeError(
+            f"{name} has good bands from {given}, but this model needs {farthest_nm:.0f} nm, "
+            f"{away_nm.max():.0f} nm from the nearest. It has no training spectra to be fitted "
+            "again. Use a model that has them, or a starter model.",
+            "model",
+        )
+    if away_nm.max() > 1:
+        return (f"{name} has no good band at {farthest_nm:.0f} nm, so the nearest stands in.",)
+    return ()

@@ -1,0 +1,93 @@
+"""Correcting a model's offset and slope from plots with readings."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..bands import Bands
+from ..errors import LeafcubeError
+from ..training.evidence import Validation
+from ..training.metrics import metrics_of, rmse_of
+from .interval import COVERAGE
+from .model import Calibration, Fitted, Model
+
+LEAST_PLOTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class PlotValues:
+    """For each plot: its reading, and the means of the model's values and half-widths over it."""
+
+    readings: Floats
+    values: Floats
+    half_widths: Floats
+
+
+def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, units: str) -> Model:
+    """A frozen model that gives the readings' quantity. Its validation is leave-one-out."""
+    from scipy.stats import t as student
+
+    readings, values = plots.readings, plots.values
+    count = len(readings)
+    if count < LEAST_PLOTS:
+        raise LeafcubeError(
+            f"Only {count} plots have both a reading and mapped pixels, and calibrating needs "
+            f"{LEAST_PLOTS}; ten or more, from pale to dark, are better.",
+            "at",
+        )
+    # A slope from a few plots that are much alike is mostly noise, so an offset alone may do better.
+    choices = [_offset_alone(readings, values)]
+    if np.ptp(values) > 0:
+        choices.append(_line(readings, values))
+    offset, slope, held_out = min(
+        choices, key=lambda each: np.nan_to_num(rmse_of(readings, each[2]), nan=np.inf)
+    )
+    metrics = metrics_of(readings, held_out)
+    half_width = student.ppf((1 + COVERAGE) / 2, max(count - 2, 1)) * metrics.rmse
+
+    before = fitted.calibration or Calibration(0, 1, 1, sensor)
+    calibration = Calibration(
+        offset + slope * before.offset,
+        slope * before.slope,
+        float(before.widening * half_width / plots.half_widths.mean()),
+        sensor,
+    )
+    validation = Validation(
+        f"leave-one-out, on the means of {count} plots",
+        np.arange(count),
+        readings,
+        held_out,
+        metrics,
+    )
+    card = replace(
+        fitted.card,
+        trait=trait,
+        units=units,
+        method=f"{fitted.card.method}, calibrated on {count} plots",
+        metrics=metrics,
+        validation=validation,
+        leaderboard=(),
+        tables=(),
+        lifted=False,
+        simulated=False,
+        notes=(),
+    )
+    return Model(trait, units, card.level, (replace(fitted, card=card, calibration=calibration),))
+
+
+def _offset_alone(readings: Floats, values: Floats) -> tuple[float, float, Floats]:
+    gaps = readings - values
+    return float(gaps.mean()), 1.0, values + (gaps.sum() - gaps) / (len(gaps) - 1)
+
+
+def _line(readings: Floats, values: Floats) -> tuple[float, float, Floats]:
+    """Least squares. A plot's left-out residual is its residual over 1 less its leverage."""
+    slope, offset = np.polyfit(values, readings, 1)
+    apart = (values - values.mean()) ** 2
+    leverage = np.minimum(1 / len(values) + apart / apart.sum(), 1 - 1e-9)
+    return (
+        float(offset),
+        float(slope),
+        readings - (readings - offset - slope * values) / (1 - leverage),
+    )

@@ -1,0 +1,104 @@
+"""A model at one set of bands: from spectra to values, intervals and doubts."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from ..bands import Bands
+from ..features.checks import check_numbers, require
+from ..training.data import TrainingSet
+from ..training.evidence import Validation
+from ..training.pipeline import Pipeline
+from .domain import Domain, domain_of, squared_distance
+from .interval import Interval, interval_of
+
+# How far past the trait's measured range, as a share of it, a value is still believed.
+_OVERSHOOT = 0.3
+
+
+class Estimate(NamedTuple):
+    """For each spectrum: its value, the half-width of its 90% interval, and whether it is unlike
+    the training data."""
+
+    values: Floats
+    half_widths: Floats
+    unlike: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """It takes (samples, bands) reflectance at `bands`.
+
+    Values outside `believed` are unlike the training data, and none is given under `floor`.
+    `envelope` is the 5th, 50th and 95th percentile of the training spectra, as (3, bands).
+    """
+
+    bands: Bands
+    pipeline: Pipeline
+    domain: Domain
+    interval: Interval
+    believed: tuple[float, float]
+    floor: float | None
+    envelope: Floats
+
+    def __post_init__(self) -> None:
+        counts = {len(self.bands), self.pipeline.band_count, self.domain.bins.inputs}
+        require(len(counts) == 1, "a fit's parts differ in their number of bands")
+        require(np.all(np.diff(self.bands.centres_nm) >= 0), "a fit's bands must ascend")
+        require(self.believed[0] < self.believed[1], "a fit's range is empty")
+        require(self.floor is None or math.isfinite(self.floor), "a fit's floor must be finite")
+        check_numbers("a fit's envelope", self.envelope, 3, len(self.bands))
+
+    @cached_property
+    def value_bands(self) -> Integers:
+        """The bands that `values` takes: often fewer than an estimate needs."""
+        return self.pipeline.needed()
+
+    @cached_property
+    def _narrow(self) -> Pipeline:
+        return self.pipeline.narrowed(self.value_bands)
+
+    def values(self, reflectance: Floats) -> Floats:
+        """The values alone, from spectra at `value_bands`."""
+        return self._floored(self._narrow(reflectance))
+
+    def estimate(self, reflectance: Floats) -> Estimate:
+        values, scores = self.pipeline(reflectance), self.domain.scores(reflectance)
+        believed = (values >= self.believed[0]) & (values <= self.believed[1])
+        believed &= squared_distance(scores) <= self.domain.limit
+        return Estimate(self._floored(values), self.interval(values, scores), ~believed)
+
+    def _floored(self, values: Floats) -> Floats:
+        return values if self.floor is None else np.maximum(values, self.floor)
+
+
+def fit_of(data: TrainingSet, pipeline: Pipeline, validation: Validation, exact: bool) -> Fit:
+    """A trained pipeline, with the domain and the interval that its data and validation give.
+
+    A trait that was never negative gets no negative values, unless the learner's `exact` answer
+    is wanted.
+    """
+    needed = pipeline.needed()
+    span = np.arange(needed.min(), needed.max() + 1)
+    bands, reflectance = data.bands.take(span), data.reflectance[:, span]
+    domain = domain_of(bands, reflectance)
+    scores = domain.scores(reflectance)[:, validation.rows]
+    interval = interval_of(
+        validation.measured, validation.predicted, scores, data.groups[validation.rows]
+    )
+    low, high = float(data.target.min()), float(data.target.max())
+    return Fit(
+        bands,
+        pipeline.narrowed(span),
+        domain,
+        interval,
+        (low - _OVERSHOOT * (high - low), high + _OVERSHOOT * (high - low)),
+        0.0 if low >= 0 and not exact else None,
+        np.percentile(reflectance[:: -(-len(data) // 2000)], (5, 50, 95), axis=0).astype(
+            np.float32
+        ),
+    )

@@ -1,0 +1,82 @@
+"""A model: what it has been fitted to so far, and the spectra to fit it again."""
+
+import math
+from dataclasses import dataclass
+
+from ..bands import Bands
+from ..features.checks import require
+from ..spectra.samples import Level
+from ..training.data import TrainingSet
+from ..training.recipe import Recipe
+from .card import ModelCard
+from .ensemble import Ensemble
+from .fit import Fit
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Reading = offset + slope × value, on `sensor`. Half-widths are multiplied by `widening`."""
+
+    offset: float
+    slope: float
+    widening: float
+    sensor: Bands
+
+    def __post_init__(self) -> None:
+        numbers = (self.offset, self.slope, self.widening)
+        require(all(map(math.isfinite, numbers)), "a calibration must be finite")
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The model at one sensor's bands: a fit for each of `card.classes`, or a single one.
+
+    `setting` stands for the canopies that it was lifted to, and is empty where it was not lifted.
+    `any_cover` marks a model that learnt from bare ground too, and so is not held to vegetation.
+    """
+
+    fits: tuple[Fit | Ensemble, ...]
+    card: ModelCard
+    setting: str = ""
+    any_cover: bool = False
+    calibration: Calibration | None = None
+
+    def __post_init__(self) -> None:
+        require(len(self.fits) == max(1, len(self.card.classes)), "each class needs one fit")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One class's training spectra, and the recipe that won on them."""
+
+    data: TrainingSet
+    winner: Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`level` is that of the training spectra. The last of `fitted` is the one that users are shown.
+
+    Without `sources` (imported, stripped or calibrated) it cannot be fitted again. A `starter` has
+    neither until it meets a cube. `pinned` marks a learner or features that the user chose, which
+    then serve at canopy level too. `class_column` is the column with one fit for each value.
+    """
+
+    trait: str
+    units: str
+    level: Level
+    fitted: tuple[Fitted, ...]
+    sources: tuple[Source, ...] = ()
+    recipe: Recipe | None = None
+    pinned: bool = False
+    class_column: str = ""
+    starter: str = ""
+
+    def __post_init__(self) -> None:
+        require(bool(self.fitted) != bool(self.starter), "a model needs a fit")
+        counts = {len(each.fits) for each in self.fitted} | {len(self.sources)} - {0}
+        require(len(counts) <= 1, "a model's parts differ in their classes")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.fitted[0].card.classes if self.fitted else ()

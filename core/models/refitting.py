@@ -1,0 +1,92 @@
+"""Fitting a model again for a sensor: at its bands and, for canopies, on lifted leaves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..bands import WATER_VAPOUR_NM, Bands
+from ..canopy.leaves import GRID
+from ..canopy.lift import as_imaged, lift
+from ..errors import LeafcubeError
+from ..progress import Progress
+from ..training.data import TrainingSet
+from ..training.recipe import load_recipe
+from ..training.train import train
+from .adapting import Sight, needs_lift
+from .assembling import Finding, assemble
+from .canopy_search import search_canopies
+from .card import blank_card
+from .model import Fitted, Model, Source
+from .starters import starter_leaves
+
+_STARTER_NOTE = (
+    "This starter model learnt from simulated leaves alone. Train on your own leaves, or calibrate "
+    "it on a few plots, before you rely on its values."
+)
+
+
+def refit(model: Model, sight: Sight, setting: str, progress: Progress) -> Fitted:
+    """The model fitted and validated afresh for this sight."""
+    sources = model.sources or (Source(starter_leaves(model.starter), load_recipe("auto")),)
+    findings = [
+        _refit(model, source, sight, progress.part(i / len(sources), (i + 1) / len(sources)))
+        for i, source in enumerate(sources)
+    ]
+    lifted = needs_lift(model, sight)
+    level, recipe = (
+        "canopy" if lifted else model.level,
+        model.recipe.name if model.recipe else "starter",
+    )
+    notes = (_STARTER_NOTE,) if model.starter else ()
+    card = blank_card(model.trait, model.units, level, recipe, model.classes, notes)
+    card = replace(card, lifted=lifted, simulated=bool(model.starter))
+    return replace(assemble(findings, card, exact=model.pinned), setting=setting)
+
+
+def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Finding:
+    own, notes = source.data, ()
+    if needs_lift(model, sight):
+        bands = _shared(own.bands, sight.bands, lifted=True)
+        lifted = lift(own, bands, sight.conditions, progress.part(0, 0.35))
+        data, notes = lifted.data, lifted.notes
+        if not model.pinned:
+            return replace(
+                search_canopies(data, progress.part(0.35, 1)), samples=len(own), notes=notes
+            )
+    else:
+        data = _matched(own, sight.bands, noisy=not model.pinned)
+    trained = train(data, source.winner, progress.part(0.35, 1))
+    notes += trained.notes
+    return Finding(
+        data, len(own), trained.pipeline, trained.validation, trained.leaderboard, (), notes
+    )
+
+
+def _matched(data: TrainingSet, seen: Bands, noisy: bool) -> TrainingSet:
+    """The training spectra at the bands that a sensor shares with them."""
+    found = Bands(data.bands.centres_nm).find(seen)
+    spacing_nm = [
+        np.median(np.diff(each.centres_nm)) for each in (data.bands, seen) if len(each) > 1
+    ]
+    if np.mean(found >= 0) > 0.9 and spacing_nm[0] > 0.9 * spacing_nm[-1]:
+        # They come from this very sensor, which has only lost some bands.
+        kept = found[found >= 0]
+        return replace(data, bands=seen.take(found >= 0), reflectance=data.reflectance[:, kept])
+    bands = _shared(data.bands, seen, lifted=False)
+    if noisy:
+        return as_imaged(data, bands)
+    return replace(data, bands=bands, reflectance=data.reflectance @ data.bands.weights(bands))
+
+
+def _shared(own: Bands, seen: Bands, lifted: bool) -> Bands:
+    """The seen bands that lie within the training spectra and, for the lift, within its reach."""
+    inside = own.covers(seen)
+    if lifted:
+        inside &= GRID.covers(seen) & ~seen.between(*WATER_VAPOUR_NM)
+    if inside.sum() < 2:
+        raise LeafcubeError(
+            f"The training spectra ({own}) and these bands ({seen}) have too little in common. "
+            "Check both with `leafcube info`, or train on spectra that cover the bands.",
+            "model",
+        )
+    return seen.take(inside)
