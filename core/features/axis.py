@@ -93,7 +93,8 @@ def sampled(centres_nm: Floats, at_nm: Floats, weights: Floats) -> Floats:
     place = np.interp(at_nm, centres_nm, np.arange(count)).round(9)
     below = place.astype(int)
     above = weights * (place - below)
-    return np.bincount(np.r_[below, below + 1], np.r_[weights - above, above], count + 1)[:count]
+    sums = np.bincount(np.r_[below, below + 1], np.r_[weights - above, above], count + 1)
+    return sums[:count].astype(float)
 
 
 def savitzky_golay(axis: Axis, window: int, degree: int) -> Floats:

@@ -93,7 +93,9 @@ def _at_most(draft: Draft, count: float) -> Draft:
     if len(draft.axis) <= count:
         return draft
     runs = draft.axis.runs()
-    width_nm = max(sum(np.ptp(draft.axis.bands.centres_nm[run]) for run in runs) / count, 1e-3)
+    width_nm = max(
+        sum(float(np.ptp(draft.axis.bands.centres_nm[run])) for run in runs) / count, 1e-3
+    )
     while (numbers := operators.bin_numbers(draft.axis, width_nm))[-1] >= max(
         int(count), len(runs)
     ):
@@ -103,7 +105,9 @@ def _at_most(draft: Draft, count: float) -> Draft:
 
 def _derivative(draft: Draft) -> Draft:
     matrix = operators.central_difference(draft.axis)
-    return _cut(draft.then(Mix(matrix), "derivative"), matrix.any(axis=1), "derivative")
+    return _cut(
+        draft.then(Mix(matrix), "derivative"), np.count_nonzero(matrix, axis=1) > 0, "derivative"
+    )
 
 
 def _fractional(draft: Draft, order: float) -> Draft:

@@ -83,9 +83,8 @@ class Mix:
 
     def keep(self, wanted: Integers, inputs: int) -> tuple[list["Step"], Integers]:
         weights = self.weights[wanted]
-        used = weights.any(axis=0)
-        used[0] |= not used.any()
-        return [Mix(weights[:, used])], np.flatnonzero(used)
+        used = np.flatnonzero(weights.any(axis=0)) if weights.any() else np.zeros(1, int)
+        return [Mix(weights[:, used])], used
 
 
 @dataclass(frozen=True)

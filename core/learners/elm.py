@@ -5,19 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
-from .learner import LARGE, Fold, Grid, Learner, standardised
+from .learner import LARGE, Fold, Grid, Learner
 from .parameters import Parameter, Range, Setting
 from .predictors.network import Layer, Network
 from .predictors.precision import lightest
 from .ridge import alpha_parameter, alphas_of, ridge_fit, ridge_held_out
+from .whitening import WHITENING_PARAMETERS, unprojected, whitened
 
 
 def _hidden_layer(x: Floats, setting: Setting, seed: int) -> Layer:
-    """tanh units whose normal weights give sums of standardised features an SD of `gain`."""
-    _, centre, scale = standardised(x)
+    """tanh units, whose normal weights give their inputs an SD of about `gain`."""
+    points, centre, projection = whitened(x, setting)
+    length = np.linalg.norm(points) / np.sqrt(len(x)) or 1.0
     random = np.random.default_rng(seed)
     units, gain = int(setting["hidden_units"]), float(setting["gain"])
-    weights = random.normal(0, gain / np.sqrt(x.shape[1]), (units, x.shape[1])) / scale
+    weights = unprojected(random.normal(0, gain / length, (units, points.shape[1])), projection)
     return Layer(weights, random.uniform(-1, 1, units) - weights @ centre, "tanh")
 
 
@@ -46,6 +48,7 @@ ELM = Learner(
         Parameter("hidden_units", "random neurons", 100, 1, 5000, whole=True),
         Parameter("gain", "SD of a neuron's input", 0.5, 1e-3, 100),
         alpha_parameter(0.1),
+        *WHITENING_PARAMETERS,
     ),
     _grid,
     {"hidden_units": Range(10, 300, whole=True), "gain": Range(0.1, 2), "alpha": Range(1e-5, 100)},

@@ -79,10 +79,10 @@ class Grower:
             smallest_leaf(setting, len(drawn)),
             int(setting["min_samples_split"]),
             depth_limit(setting),
-            int(random.integers(2**62)),
         )
-        tables = (self._ranks, self._order, self._sorted, self._y)
-        nodes = _grow(*tables, weights, rows, *limits, feature, right, value, gain)
+        tables = (self._ranks, self._order, self._sorted, self._y, weights, rows)
+        state = np.uint64(random.integers(2**62))
+        nodes = _grow(*tables, *limits, state, feature, right, value, gain)
         return Tree(feature[:nodes], right[:nodes], value[:nodes], gain[:nodes])
 
 
@@ -137,7 +137,7 @@ def _grow(
         if len(own) < max(2 * leaf, split) or depth >= deepest or error <= 1e-24 * total * mean**2:
             continue
 
-        best, best_rank, threshold = -1.0, 0, 0.0
+        best, best_rank, threshold = -1.0, np.uint64(0), 0.0
         for turn in range(features):
             if turn >= tried and best >= 0:
                 break
@@ -167,7 +167,7 @@ def _grow(
                         & (count <= len(own) - leaf)
                         & (here > last)
                     ):
-                        best, best_rank = pull * pull / balance, np.int64(rank)
+                        best, best_rank = pull * pull / balance, rank
                         feature[node], threshold = column, (np.float64(last) + np.float64(here)) / 2
                     row = order[np.uint64(column), rank]
                     count, weight, pull, last = (

@@ -41,11 +41,11 @@ class Space:
 
     @classmethod
     def of(cls, x: Floats, setting: Setting) -> "Space":
-        """Standardise, whiten if asked, and fold in gamma."""
+        """Scale, whiten if asked, and fold in gamma."""
         z, centre, projection = whitened(x, setting)
         total = float(np.einsum("sf,sf->", z, z)) / len(z) or 1.0
         named = {"scale": 1 / total, "auto": 1 / x.shape[1]}
-        gamma = named.get(str(setting["gamma"])) or absolute(setting["gamma"], 1 / x.shape[1])
+        gamma = named.get(str(setting["gamma"])) or absolute(setting["gamma"], 1 / total)
         # Matérn 3/2 with the length scale of exp(-gamma d²), which is 1 / sqrt(2 gamma).
         squared = {"rbf": gamma, "matern": 6 * gamma, "linear": 1}[str(setting["kernel"])]
         shape = cast(Shape, setting["kernel"])

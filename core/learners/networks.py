@@ -53,7 +53,9 @@ def _fit(activation: Activation, x: Floats, y: Floats, setting: Setting, seed: i
     start.append((random.normal(0, 0.3 * units**-0.5, (units, 1)), np.zeros(1)))
 
     sd = spread(y)
-    tuned = fine_tune(start, activation, z, np.float32((y - y.mean()) / sd), schedule, random)
+    tuned = fine_tune(
+        start, activation, z, ((y - y.mean()) / sd).astype(np.float32), schedule, random
+    )
     layers = [
         Layer(weights.T.astype(float), biases.astype(float), activation)
         for weights, biases in tuned

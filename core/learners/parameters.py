@@ -21,8 +21,9 @@ class Parameter:
     """A number from `low` to `high`, or one of `words`.
 
     With a `unit`, the number may be relative: "10sd" is 10 times the target's SD, and "0.1/n" is
-    0.1 over the number of features. A `share` is a fraction up to 1.0 or else a whole count, as
-    in scikit-learn. Where `high` is None, only the words are allowed.
+    0.1 over the scaled features' total variance, which is their number if they are standardised.
+    A `share` is a fraction up to 1.0 or else a whole count, as in scikit-learn. Where `high` is
+    None, only the words are allowed.
     """
 
     name: str

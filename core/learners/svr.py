@@ -8,10 +8,11 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..threads import in_threads
 from .kernel_space import KERNEL_PARAMETERS, Space
-from .learner import LARGE, Fold, Grid, Learner, gathered, some_rows, spread
+from .learner import LARGE, Fold, Grid, Learner, gathered, some_rows, spread, standardised
 from .parameters import PER_FEATURE, TIMES_SD, Parameter, Range, Setting, absolute
 from .predictors.precision import lightest
 from .predictors.union import Predictor
+from .smo import MAX_SAMPLES, improve
 
 # The solver stops at these errors, in SDs of the target.
 _FINAL_TOLERANCE = 2e-5
@@ -29,24 +30,21 @@ def _in_sds(setting: Setting, sd: float) -> tuple[float, float]:
     return absolute(setting["C"], sd) / sd, absolute(epsilon, sd) / sd
 
 
-def _solve(kernel: Floats, y: Floats, setting: Setting, tolerance: float) -> tuple[Floats, float]:
+def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Predictor:
     from sklearn.svm import SVR
 
-    warnings.filterwarnings("ignore", "Solver terminated early")
-    sd = spread(y)
-    cost, epsilon = _in_sds(setting, sd)
-    fitted = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=tolerance, max_iter=_MOST_STEPS)
-    fitted.fit(kernel, (y - y.mean()) / sd)
-    weights = np.zeros(len(y))
-    weights[fitted.support_] = fitted.dual_coef_[0] * sd
-    return weights, float(y.mean() + fitted.intercept_[0] * sd)
-
-
-def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Predictor:
-    space = Space.of(x, setting)
+    space, sd = Space.of(x, setting), spread(y)
     rows = some_rows(len(y), int(setting["max_samples"]), seed)
     points = space.points[rows]
-    weights, intercept = _solve(space.kernel(points, points), y[rows], setting, _FINAL_TOLERANCE)
+    cost, epsilon = _in_sds(setting, sd)
+    warnings.filterwarnings("ignore", "Solver terminated early")
+    fitted = SVR(
+        kernel="precomputed", C=cost, epsilon=epsilon, tol=_FINAL_TOLERANCE, max_iter=_MOST_STEPS
+    )
+    fitted.fit(space.kernel(points, points), (y[rows] - y.mean()) / sd)
+    weights = np.zeros(len(rows))
+    weights[fitted.support_] = fitted.dual_coef_[0] * sd
+    intercept = float(y.mean() + fitted.intercept_[0] * sd)
     support = np.flatnonzero(weights) if weights.any() else [0]
     return lightest(space.predictor(points[support], weights[support], intercept), x, y)
 
@@ -66,8 +64,16 @@ def _on_shared_kernel(
     def predict(fold: Fold) -> Floats:
         train = fold[0][some_rows(len(fold[0]), most, seed)]
         kernel, to_test = between(train, train), between(train, fold[1])
-        solved = (_solve(kernel, y[train], each, _SEARCH_TOLERANCE) for each in settings)
-        return np.array([weights @ to_test + intercept for weights, intercept in solved])
+        z, mean, sd = standardised(y[train])
+        solved = [_in_sds(each, float(sd)) for each in settings]
+        weights, predictions = np.zeros(len(train)), np.empty((len(settings), len(fold[1])))
+        # With C rising, each solution is a legal start for the next.
+        for (cost, epsilon), place in sorted(zip(solved, range(len(solved)), strict=True)):
+            intercept = improve(
+                kernel, z, weights, cost, epsilon, _SEARCH_TOLERANCE, _MOST_STEPS // 10
+            )
+            predictions[place] = mean + sd * (weights @ to_test + intercept)
+        return predictions
 
     return gathered(folds, in_threads(predict, folds), len(y))
 
@@ -85,7 +91,7 @@ SVR = Learner(
         Parameter("C", "cost of an error", "10sd", 1e-12, 1e12, unit=TIMES_SD),
         Parameter("epsilon", "error that is free", "auto", 0, 1e12, unit=TIMES_SD, words=("auto",)),
         *KERNEL_PARAMETERS,
-        Parameter("max_samples", "most samples that are fitted", 3000, 2, 10_000, whole=True),
+        Parameter("max_samples", "most samples that are fitted", 3000, 2, MAX_SAMPLES, whole=True),
     ),
     _grid,
     {"C": Range(0.1, 300, unit=TIMES_SD), "gamma": Range(3e-3, 3, unit=PER_FEATURE)},

@@ -1,4 +1,4 @@
-"""Evening out the features' principal components, so that faint ones count too."""
+"""Scaling the features, and evening out their principal components so that faint ones count."""
 
 import numpy as np
 
@@ -10,6 +10,12 @@ from .parameters import Parameter, Setting
 _FAINTEST = 1e-6
 
 WHITENING_PARAMETERS = (
+    Parameter(
+        "scaling",
+        "divide features by their SD, their range (unit) or nothing",
+        "standard",
+        words=("standard", "unit", "none"),
+    ),
     Parameter("components", "principal components kept", "all", 1, 1e5, whole=True, words=("all",)),
     Parameter("whiten", "divide components by their variance to this power", 0.0, 0, 0.5),
 )
@@ -18,11 +24,14 @@ WHITENING_PARAMETERS = (
 def whitened(x: Floats, setting: Setting) -> tuple[Floats, Floats, Floats]:
     """(samples, dimensions) points, and the centre and the projection that give them from x.
 
-    The features are standardised. If the setting asks, they are then projected on their top
+    The features are centred and scaled. If the setting asks, they are then projected on their top
     principal axes, each scaled by its variance to the power -whiten, and all by one factor that
     restores the total variance. The projection is a factor a feature, or (dimensions, features).
     """
     z, centre, scale = standardised(x)
+    if setting["scaling"] != "standard":
+        shrinking = np.maximum(np.ptp(z, axis=0), 1) if setting["scaling"] == "unit" else 1 / scale
+        z, scale = z / shrinking, scale * shrinking
     if setting["components"] == "all" and not setting["whiten"]:
         return z, centre, 1 / scale
     if z.shape[1] > len(z):

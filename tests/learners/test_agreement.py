@@ -7,6 +7,7 @@ from leafcube.core.learners.backpropagation import Schedule, find_gradients, pre
 from leafcube.core.learners.catalogue import LEARNERS
 from leafcube.core.learners.learner import some_rows
 from leafcube.core.learners.ridge import ridge_held_out
+from leafcube.core.learners.smo import improve
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
@@ -16,9 +17,10 @@ from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern
 from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
@@ -64,6 +66,12 @@ EQUIVALENTS = [
         {"alpha": 1e-7, "gamma": 1e-4},
         scaled(centred(KernelRidge(1e-7, kernel="rbf", gamma=1e-4))),
     ),
+    (
+        "svr",
+        {"C": 30, "gamma": 0.3, "scaling": "unit"},
+        make_pipeline(MinMaxScaler(), SVR(C=30, gamma=0.3)),
+    ),
+    ("svr", {"C": 30, "gamma": 0.01, "scaling": "none"}, SVR(C=30, gamma=0.01)),
     ("ridge", {"alpha": 3}, scaled(Ridge(3))),
 ]
 
@@ -224,3 +232,11 @@ def test_networks_learn_what_no_line_can(name):
     y = 40 + 10 * x[:, 0] * x[:, 1]
     predictor = LEARNERS[name].fit(100 + x[:400], y[:400], {"whiten": 0.5, "dropout": 0.02})
     assert np.sqrt(np.mean((predictor(100 + x[400:]) - y[400:]) ** 2)) < 0.15 * y.std()
+
+
+@pytest.mark.parametrize(("cost", "epsilon"), [(0.01, 0.1), (3, 0), (30, 0.2), (1, 50)])
+def test_the_searchs_svr_solver_reaches_libsvms_answer(cost, epsilon):
+    kernel, y, weights = rbf_kernel(Z, gamma=0.1), (Y - Y.mean()) / Y.std(), np.zeros(len(Y))
+    intercept = improve(kernel, y, weights, cost, epsilon, 1e-7, 10**6)
+    expected = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=1e-7).fit(kernel, y)
+    assert_agrees(kernel @ weights + intercept, expected.predict(kernel), y)

@@ -75,7 +75,7 @@ class Forest:
         """The splits alone, each tree's padded to whole passes with splits that never apply."""
         is_split = self.right >= 0
         splits = np.flatnonzero(is_split)
-        leaves_before = (np.cumsum(~is_split) - ~is_split).astype(np.int32)
+        leaves_before: Integers = (np.cumsum(~is_split) - ~is_split).astype(np.int32)
         counts = np.add.reduceat(is_split.astype(np.int64), self.roots)
         padding = -counts % SPLITS_A_PASS
         ends = np.repeat(np.cumsum(counts), padding)
@@ -106,7 +106,7 @@ class Forest:
         columns = np.require(by_column(x, self.inputs), requirements="W")
         values = np.empty(len(x), np.float32)
         if len(self.value) <= 2 * MOST_SWEPT * len(self.roots):
-            sweep(columns, self._used, *self._sweep_tables, values)
+            sweep(columns, values, self._used, *self._sweep_tables)
         else:
-            descend(columns, self._used, *self._descent_tables, values)
+            descend(columns, values, self._used, *self._descent_tables)
         return values

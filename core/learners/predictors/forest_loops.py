@@ -1,6 +1,7 @@
 """A forest's compiled loops, over (features, samples) `columns` of which only `used` are read.
 
-Both copy a block of samples to a small buffer, and have no branch that depends on the data.
+Both fill `means`. They copy a block of samples to a small buffer, and have no branch that
+depends on the data.
 """
 
 import numpy as np
@@ -13,11 +14,12 @@ _BLOCK = 256
 
 
 @compiled(
-    "void(float32[:, :], int64[::1], int32[::1], int64[::1], uint32[::1], float32[::1], "
-    "int32[::1], int32[::1], float32[::1], float32[::1])"
+    "void(float32[:, :], float32[::1], int64[::1], int32[::1], int64[::1], uint32[::1], "
+    "float32[::1], int32[::1], int32[::1], float32[::1])"
 )
 def sweep(
     columns: Floats,
+    means: Floats,
     used: Integers,
     first_leaves: Integers,
     edges: Integers,
@@ -26,7 +28,6 @@ def sweep(
     left_leaves: Integers,
     right_leaves: Integers,
     leaf_values: Floats,
-    means: Floats,
 ) -> None:
     """Test every split on every sample, which the processor does for many samples at once.
 
@@ -67,11 +68,12 @@ def sweep(
 
 
 @compiled(
-    "void(float32[:, :], int64[::1], uint32[::1], int64[::1], uint32[::1], float32[::1], "
-    "uint32[::1], float32[::1], float32[::1])"
+    "void(float32[:, :], float32[::1], int64[::1], uint32[::1], int64[::1], uint32[::1], "
+    "float32[::1], uint32[::1], float32[::1])"
 )
 def descend(
     columns: Floats,
+    means: Floats,
     used: Integers,
     roots: Integers,
     depths: Integers,
@@ -79,9 +81,8 @@ def descend(
     thresholds: Floats,
     rights: Integers,
     values: Floats,
-    means: Floats,
 ) -> None:
-    """Take a block of samples down each tree together, a level at a time, until none moves."""
+    """Take a block of samples down each tree together, a level at a time."""
     block = np.empty((len(used), _BLOCK), np.float32)
     nodes = np.empty(_BLOCK, np.uint32)
     sums = np.empty(_BLOCK, np.float64)

@@ -23,7 +23,7 @@ def lightest(predictor: Fitted, x: Floats, y: Floats) -> Fitted:
             error = np.abs(light(rows) - predictor(rows)).max()  # type: ignore[operator]
     except ValueError:  # Some number is too large for float32.
         return predictor
-    return light if error <= TOLERANCE * np.ptp(y) else predictor  # type: ignore[no-any-return]
+    return light if error <= TOLERANCE * np.ptp(y) else predictor
 
 
 def _as_float32(value: Any) -> Any:
