@@ -36,12 +36,11 @@ def trust_paragraph(card: ModelCard) -> str:
 
 def _error(card: ModelCard, validation: Validation) -> list[str]:
     metrics = card.metrics
-    tested = (
-        "simulated canopies" if card.lifted else "simulated leaves" if card.simulated else "samples"
-    )
+    kind = "simulated leaves" if card.simulated else "leaves" if card.lifted else "samples"
+    tested = f"{'simulated canopies of ' * card.lifted}{metrics.samples:,} {kind}"
     nine_in_ten = np.nanpercentile(np.abs(validation.predicted - validation.measured), 90)
     sentences = [
-        f"On {metrics.samples:,} {tested} that it had not seen, the model's typical error (RMSE) "
+        f"On {tested} that it had not seen, the model's typical error (RMSE) "
         f"was {figure(metrics.rmse, card.units)}, and nine in ten predictions were within "
         f"{figure(nine_in_ten, card.units)}."
     ]
@@ -91,7 +90,7 @@ def _limits(card: ModelCard, validation: Validation) -> list[str]:
     low, high = (figure(float(end)) for end in np.sort(validation.measured)[[0, -1]])
     span = f"{low} to {high} {card.units}".rstrip()
     sentences.append(f"It was not tested outside {span}, nor on other kinds of plant.")
-    if (count := len(np.unique(validation.rows))) < _FEW_SAMPLES:
+    if 0 < (count := card.metrics.samples) < _FEW_SAMPLES:
         # The standard error of an RMSE of n normal errors is RMSE / sqrt(2 n).
         margin = 1.645 / math.sqrt(2 * count)
         sentences.append(f"With only {count} samples, the RMSE may itself be off by {margin:.0%}.")

@@ -11,7 +11,8 @@ from ..training.metrics import rpd_class
 from .plots import BLUE, GREEN, GREY, VERMILION, Plot, draw_points, label, literal
 from .wording import figure, with_units
 
-_MOST_CONTENDERS = 12
+_MOST_CONTENDERS = 8
+_MOST_ON_TAYLOR = 60
 _MOST_POINTS = 20_000
 _RPD_LIMITS = (1.4, 2.0)
 
@@ -54,7 +55,11 @@ def ranking_figures(card: ModelCard) -> list[Plot]:
             "of many looks a little better than it is, so trust the validation's error instead."
         )
         plots.append(Plot("Leaderboard", caption, partial(_leaderboard, card, shown)))
-    placed = [(rank, each) for rank, each in shown if np.isfinite(each.sd + each.correlation)]
+    placed = [
+        (rank, each)
+        for rank, each in enumerate(ranked, 1)
+        if np.isfinite(each.sd + each.correlation) and (rank <= _MOST_ON_TAYLOR or each.chosen)
+    ]
     if placed and card.validation is not None and np.std(card.validation.measured) > 0:
         caption = (
             "The leaderboard's models by rank. Distance from the corner is the spread of their "
@@ -111,14 +116,15 @@ def _leaderboard(card: ModelCard, shown: list[tuple[int, Contender]], axes: Any)
     places = np.arange(len(shown))
     errors = [each.rmse for _, each in shown]
     colours = [GREEN if each.chosen else GREY for _, each in shown]
-    bars = axes.barh(places, errors, 0.62, color=colours)
+    bars = axes.barh(places, errors, 0.3, color=colours)
     axes.bar_label(bars, [figure(each) for each in errors], padding=3, fontsize="small")
-    names = [literal(f"{rank}. {each.name}", 44) for rank, each in shown]
-    axes.set_yticks(places, names, fontsize="small")
-    axes.set_ylim(max(len(shown), 5) - 0.4, -0.6)
-    axes.margins(x=0.18)
-    axes.grid(False, axis="y")
-    axes.tick_params(axis="y", length=0)
+    # Names are long, so they stand over their bars and not beside them.
+    for place, (rank, each) in enumerate(shown):
+        name = literal(f" {rank}. {each.name}", 88)
+        axes.text(0, place - 0.2, name, va="bottom", fontsize="small", clip_on=True)
+    axes.set(ylim=(max(len(shown), 5) - 0.6, -0.8), yticks=[])
+    axes.margins(x=0.14)
+    axes.grid(False)
     label(axes, with_units("RMSE", card.units), "")
 
 

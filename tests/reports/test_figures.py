@@ -80,6 +80,7 @@ def test_figures_without_data_are_left_out():
         ({"noise": 19}, "class C: too weak"),
         ({"noise": 40}, "guessing the mean"),
         ({"count": 20}, "only 20 samples"),
+        ({"lifted": True}, "On simulated canopies of 200 leaves"),
         ({"lifted": True}, "no test on real pixels"),
         ({"lifted": True, "simulated": True}, "No real leaf"),
         ({"validation": None}, "Its makers report"),
