@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from ..core.folders import RESOURCES
 
-if "qgis" in sys.modules:
+if "qgis.core" in sys.modules:
     from qgis.PyQt import QtCore, QtGui, QtWidgets
 else:
     _prefer_6 = os.environ.get("QT_API", "").lower() == "pyqt6" or not find_spec("PyQt5")

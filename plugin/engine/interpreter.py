@@ -12,6 +12,8 @@ def find_interpreter(executable: Path, prefix: Path, platform: str) -> Path | No
     if platform == "win32":
         # OSGeo4W's bin/python3.exe finds the DLLs beside it, which apps/Python3*/ lacks.
         places = [beside / "python3.exe", beside / "python.exe", prefix / "python.exe"]
+        if prefix.parent.name.lower() == "apps":
+            places.insert(0, prefix.parent.parent / "bin" / "python3.exe")
     else:
         places = [prefix / "bin" / f"python{VERSION}", prefix / "bin" / "python3"]
     if platform == "darwin":

@@ -70,7 +70,7 @@ class CubeCheck(QtWidgets.QWidget):
             self._host.draw_cube(self.path, self.info, false_colour, ask_for_picture)
 
     def _accept(self, info: Result) -> None:
-        if not isinstance(info, CubeInfo) or info.kind != "cube":
+        if not isinstance(info, CubeInfo):
             problem = tr("{name} is not a cube. Choose a hyperspectral image.")
             self._fail(LeafcubeError(problem.format(name=self.path.name), "cube"))
             return

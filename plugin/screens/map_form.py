@@ -10,6 +10,7 @@ from ...core.jobs.requests.fields import WaterDemandRequest
 from ...core.jobs.requests.info import CubeInfo
 from ...core.jobs.requests.inputs import ReadsCubes, inputs_of
 from ...core.jobs.requests.mapping import MapRequest
+from ...core.models.starters import STARTERS
 from .. import settings
 from ..geometry import polygon, window_around, write_area
 from ..host import Host
@@ -39,6 +40,8 @@ class MapForm(Form):
         area = FilePicker(replace(fields["area"], help=help), host, areas)
         super().__init__(owner, host, "dock", [WaterDemandRequest, MapRequest], [model, area])
         self.ticked: set[int] = set()
+        if not self["model"].state():
+            self["model"].restore(next(iter(STARTERS)))
 
     @property
     def kind(self) -> type:

@@ -34,6 +34,7 @@ from .setup import EngineSetup
 
 _CHECKED = {field.name for field in inputs_of(InfoRequest)}
 _MATCHED = {field.name for field in inputs_of(MatchRequest)}
+_WATER = ("eto", "weather", "days", "rain")
 
 
 class MapPanel(QtWidgets.QWidget):
@@ -45,6 +46,7 @@ class MapPanel(QtWidgets.QWidget):
         super().__init__()
         self._host = host
         self.result: MapResult | None = None
+        self._map_when_checked = False
         self.form = MapForm(self, host)
         self.cube = CubeCheck(host, self.form)
         self.matching = Matching(host.engine)
@@ -79,7 +81,7 @@ class MapPanel(QtWidgets.QWidget):
         train = QtWidgets.QToolButton()
         train.setText(tr("Train…"))
         train.clicked.connect(self.training_wanted)
-        fields = form.section("cube", "model", "eto", "weather", "scene", "area", "output")
+        fields = form.section("cube", "model", *_WATER, "scene", "area", "output")
         fields.insertWidget(1, self.cube)
         form.row("model").line.addWidget(train)
         self.tabs = QtWidgets.QTabWidget()
@@ -115,12 +117,17 @@ class MapPanel(QtWidgets.QWidget):
     def map(self) -> None:
         def start() -> None:
             if self.cube.info is None:
-                raise LeafcubeError(tr("Choose a cube that can be read."), "cube")
+                raise LeafcubeError(tr("Choose a cube first."), "cube")
             request = self.form.map_request(self.cube.info)
             self.runner.start(request, lambda result: self._finish(request, result), self._fail)
 
-        self.form.clear_errors()
-        self._attempt(start)
+        if self.cube.info is None and self.form["cube"].state():
+            # The check is still under way, or it failed and the file may since have been mended.
+            self.cube.check()
+            self._map_when_checked = True
+        else:
+            self.form.clear_errors()
+            self._attempt(start)
 
     def preview(self) -> None:
         def ask() -> None:
@@ -185,6 +192,9 @@ class MapPanel(QtWidgets.QWidget):
             except LeafcubeError as error:
                 self._fail_to_match(error)
         self.matching.start(request, keep_plot)
+        wanted, self._map_when_checked = self._map_when_checked, False
+        if wanted and self.cube.info is not None:
+            self.map()
 
     def _refresh(self) -> None:
         """Follow a change of cube, model or match."""
@@ -202,7 +212,7 @@ class MapPanel(QtWidgets.QWidget):
         self._list_details()
 
     def _enable(self) -> None:
-        self.map_button.setEnabled(self.cube.info is not None and not self.runner.running)
+        self.map_button.setEnabled(not self.runner.running)
         self.demo_button.setEnabled(not self.runner.running)
         self.preview_button.setEnabled(self.matching.adapted)
         self.probe_button.setEnabled(self.matching.adapted)

@@ -89,7 +89,7 @@ class TrainingDialog(QtWidgets.QDialog):
         fields.insertSpacing(4, 6)
         fields.insertWidget(4, self.found)
         fields.insertWidget(0, Message(tr("1. Samples"), "strong"))
-        advanced = form.fold_the_rest("leave_out")
+        advanced = form.fold_the_rest("leave_out", "figures")
         advanced.body.addWidget(self.blocks)
         self.tabs = QtWidgets.QTabWidget()
         self._ranking = page(self.summary, self.trust, self.leaderboard)

@@ -98,8 +98,8 @@ class TextEditor(Editor):
 
     def __init__(self, field: Input) -> None:
         super().__init__(field)
-        default = field.default if field.default not in (None, ()) else ""
-        hints = (default or (tr("lowest"), tr("highest"))) if field.pair else (default,)
+        hint = tr(field.help).rstrip(".") if field.default in (None, "") else field.default
+        hints = (field.default or (tr("lowest"), tr("highest"))) if field.pair else (hint,)
         self.lines = [Line(str(hint)) for hint in hints]
         self.hold(*self.lines)
         for place, line in enumerate(self.lines):
@@ -168,8 +168,10 @@ class ChoiceEditor(Editor):
     def __init__(self, field: Input, typed: bool = False, blank: str = "") -> None:
         super().__init__(field)
         self._blank = blank or tr("automatic")
+        # A remembered choice waits here until the list that holds it is offered.
+        self._wanted = None
         self.box = Combo(editable=typed)
-        self.box.activated.connect(self.edited)
+        self.box.activated.connect(lambda: self.enter(self.state()))
         if typed:
             self.box.lineEdit().setPlaceholderText(blank)
             self.box.lineEdit().settled.connect(self.edited)
@@ -179,7 +181,7 @@ class ChoiceEditor(Editor):
 
     def offer(self, choices: Iterable[str]) -> None:
         """Change the list, and keep the choice if it can stand."""
-        state = self.state()
+        state = self.state() or (None if self.box.isEditable() else self._wanted)
         self.box.clear()
         if self.field.default is None and not self.box.isEditable():
             self.box.addItem(self._blank, None)
@@ -192,7 +194,7 @@ class ChoiceEditor(Editor):
         return None if chosen == self.field.default else chosen or None
 
     def restore(self, state: Any) -> None:
-        chosen = self.field.default if state is None else state
+        chosen, self._wanted = self.field.default if state is None else state, state
         if self.box.isEditable():
             self.box.setEditText(chosen or "")
         else:

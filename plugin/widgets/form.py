@@ -114,6 +114,9 @@ class Form(QtCore.QObject):
         wanted = set(names)
         for name, row in self.rows.items():
             row.setVisible(name in wanted)
+        for folded in (False, True):
+            shown = (name for name in self.rows if name in wanted)
+            align([self.rows[name] for name in shown if self._is_folded(name) == folded])
 
     def request(self, kind: type[Request], stem: str = "", **given: Any) -> Request:
         """The request that the form and `given` describe. Raises LeafcubeError for a bad field.

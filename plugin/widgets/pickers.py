@@ -149,7 +149,8 @@ class FilesPicker(_InputPicker):
 
     def __init__(self, field: Input, host: Host) -> None:
         super().__init__(field, host)
-        self.list = _List(tr("Drop files or a folder here"))
+        takes_folders = field.role == "spectra"
+        self.list = _List(tr("Drop files or a folder") if takes_folders else tr("Drop files"))
         self.list.delete_pressed.connect(self._remove)
         add = button(tr("Add"), lambda: None)
         self._menu = QtWidgets.QMenu(add)

@@ -22,12 +22,15 @@ class SampleTable(QtCore.QAbstractTableModel):
         super().__init__(parent)
         self.samples: Samples | None = None
         self.left_out: frozenset[str] = frozenset()
-        self._columns: list[tuple[str, tuple[str, ...]]] = []
+        self.columns: list[tuple[str, tuple[str, ...]]] = []
 
     def load(self, samples: Samples | None) -> None:
         self.beginResetModel()
         self.samples = samples
-        self._columns = [("id", samples.ids), *samples.columns.items()] if samples else []
+        self.columns = []
+        if samples:
+            others = (each for each in samples.columns.items() if each[1] != samples.ids)
+            self.columns = [("id", samples.ids), *others]
         self.endResetModel()
         self.leave_out(self.left_out & set(samples.ids if samples else ()))
 
@@ -38,24 +41,24 @@ class SampleTable(QtCore.QAbstractTableModel):
         self.left_out_changed.emit()
 
     def toggle(self, row: int) -> None:
-        self.leave_out(self.left_out ^ {self._columns[0][1][row]})
+        self.leave_out(self.left_out ^ {self.columns[0][1][row]})
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.samples) if self.samples else 0
 
     def columnCount(self, parent: Any = None) -> int:
-        return len(self._columns)
+        return len(self.columns)
 
     def headerData(self, section: int, orientation: Any, role: int) -> Any:
         named = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self._columns[section][0] if named and section < len(self._columns) else None
+        return self.columns[section][0] if named and section < len(self.columns) else None
 
     def flags(self, index: QtCore.QModelIndex) -> Any:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return flags if index.column() else flags | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: QtCore.QModelIndex, role: int) -> Any:
-        text = self._columns[index.column()][1][index.row()]
+        text = self.columns[index.column()][1][index.row()]
         if role == Qt.ItemDataRole.CheckStateRole and not index.column():
             return Qt.CheckState.Unchecked if text in self.left_out else Qt.CheckState.Checked
         return text if role == Qt.ItemDataRole.DisplayRole else None
@@ -164,7 +167,8 @@ class SamplesView(QtWidgets.QWidget):
         self.grid.setTabKeyNavigation(False)
         self.grid.verticalHeader().hide()
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.grid.horizontalHeader().setResizeContentsPrecision(5)
+        self.grid.horizontalHeader().setHighlightSections(False)
+        self.grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.count = Message()
         self._take_back = button(tr("Take all back"), lambda: self.table.leave_out(frozenset()))
         halves = QtWidgets.QSplitter(Qt.Orientation.Vertical)
@@ -182,8 +186,10 @@ class SamplesView(QtWidgets.QWidget):
     def load(self, samples: Samples | None) -> None:
         self.table.load(samples)
         self.grid.setVisible(samples is not None)
-        if self.table.columnCount() <= 50:
-            self.grid.resizeColumnsToContents()
+        font = self.fontMetrics()
+        for place, (name, cells) in enumerate(self.table.columns[:50]):
+            longest = max((name, *cells[:200]), key=len)[:30] + ("MM" if place else "MMMM")
+            self.grid.setColumnWidth(place, font.horizontalAdvance(longest))
 
     def _pick(self, row: int) -> None:
         self.grid.selectRow(row)

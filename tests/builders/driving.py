@@ -14,7 +14,7 @@ def pause(seconds):
     loop.exec()
 
 
-def wait_until(condition, seconds=240):
+def wait_until(condition, seconds=120):
     """Run the event loop until `condition()` is true, and give its value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
