@@ -27,7 +27,8 @@ def test_pls_rankings():
         vip(X, Y, 3) ** 2, 8 * fitted.x_weights_**2 @ explained / explained.sum()
     )
     assert np.mean(vip(X, Y, 3) ** 2) == pytest.approx(1)
-    np.testing.assert_allclose(pls_coefficients(X, Y, 3), fitted.coef_[0] * X.std(axis=0))
+    one_sd_up = fitted.predict(X.mean(axis=0) + np.diag(X.std(axis=0)))
+    np.testing.assert_allclose(pls_coefficients(X, Y, 3), one_sd_up - Y.mean())
     np.testing.assert_allclose(
         abs(pls_scores(X, Y)), abs(fitted.x_scores_[:, :2]) * (200 / 199) ** 0.5
     )

@@ -7,12 +7,14 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...features.checks import check_indexes, check_inputs, check_numbers, require
-from ...features.columns import by_column
 from .forest_loops import SPLITS_A_PASS, descend, sweep
+from .tiles import in_tiles
 
 MAX_DEPTH = 1000
 # Up to this many splits a tree, testing every split on many pixels at once beats descending.
-MOST_SWEPT = 300
+MOST_SWEPT = 220
+# Tiles of few features are kept as short as tiles of this many, so that the leaves stay in cache.
+_NARROWEST = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,10 +105,12 @@ class Forest:
         )
 
     def __call__(self, x: Floats) -> Floats:
-        columns = np.require(by_column(x, self.inputs), requirements="W")
-        values = np.empty(len(x), np.float32)
+        return in_tiles(self._predict, x, self.inputs, max(len(self._used), _NARROWEST))
+
+    def _predict(self, columns: Floats) -> Floats:
+        block, sums = np.ascontiguousarray(columns[self._used]), np.zeros(columns.shape[1])
         if len(self.value) <= 2 * MOST_SWEPT * len(self.roots):
-            sweep(columns, values, self._used, *self._sweep_tables)
+            sweep(block, sums, *self._sweep_tables)
         else:
-            descend(columns, values, self._used, *self._descent_tables)
-        return values
+            descend(block, sums, *self._descent_tables)
+        return sums / len(self.roots)

@@ -1,4 +1,4 @@
-"""The loop that predictors built on matrix products share."""
+"""The loop over tiles of samples that predictors share."""
 
 from collections.abc import Callable
 
