@@ -94,17 +94,16 @@ def _groups(
     if samples.sheet_rows is not None:
         same.append(labels_of(row if row >= 0 else None for row in samples.sheet_rows))
     # Pixels share the values of a coarser reference raster, and their blocks hold them together.
-    if not in_blocks:
-        same.append(look_alikes(reflectance, target))
-    groups = replicates = merged(same)
-    leaves = int(replicates.max()) + 1
+    alike, maybe = (same[0], same[0]) if in_blocks else look_alikes(reflectance, target)
+    replicates, groups = merged([*same, alike]), merged([*same, maybe])
+    leaves = int(groups.max()) + 1
     if leaves < len(samples):
         notes.append(
             f"The {len(samples):,} spectra are {leaves:,} independent samples. Replicates (the same "
             "id, lab-sheet row or spectrum, or the same value with a like spectrum) stay together "
             "in validation."
         )
-    _check_count(leaves, "independent samples", notes, "spectra")
+    _check_count(int(replicates.max()) + 1, "independent samples", notes, "spectra")
     if in_blocks:
         groups = merged([groups, labels_of(blocks)])
         notes.append(f"Validated on {groups.max() + 1:,} spatial blocks, each held out whole.")

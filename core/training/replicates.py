@@ -10,6 +10,10 @@ from .splits import renumbered
 _SHAPE_BINS = 40
 # More spectra than this with one trait value are a treatment or a rounded value, not one leaf.
 _MOST_REPLICATES = 40
+_RIVALS = 40
+_NEIGHBOURS = 8
+# Plainly alike: this many times as far apart as either is from its nearest rival.
+_ALIKE = 0.4
 
 
 def labels_of(keys: Iterable[Hashable | None]) -> Integers:
@@ -38,47 +42,80 @@ def _linked(count: int, these: Integers, those: Integers) -> Integers:
     return renumbered(connected_components(links, directed=False)[1])
 
 
-def look_alikes(reflectance: Floats, target: Floats) -> Integers:
-    """Labels that join samples with the same trait value and nearly the same spectrum.
+def look_alikes(reflectance: Floats, target: Floats) -> tuple[Integers, Integers]:
+    """Labels for samples with one trait value: those that are one leaf, and those that may be.
 
-    Leaves also share a value by chance, so "nearly" is judged against the samples whose values
-    come next. Where samples lie nearer to their equals than to those far more often than chance
-    allows (a sign test, z above 3), the table holds replicates and equal values are one leaf.
-    Otherwise only spectra under half as far apart as such neighbours usually are get joined.
+    Leaves also share a value by chance, so spectra are one leaf where they are plainly more alike
+    than those whose values come next. Noisier replicates show in the table as a whole. If most
+    samples share their value with a few others, far more often than rounding explains, each value
+    is one leaf. If they only lie nearer to their equals than to as many rivals (a sign test, z
+    above 3), each may be.
     """
     from scipy.spatial import KDTree
 
     count = len(target)
     order = np.argsort(target, kind="stable")
-    _, starts, sizes = np.unique(target[order], return_index=True, return_counts=True)
+    values, starts, sizes = np.unique(target[order], return_index=True, return_counts=True)
     if len(sizes) in (1, count):
-        return np.arange(count)
+        return np.arange(count), np.arange(count)
     shapes = _shapes(reflectance)[order]
-    ties = []
-    for start, size in zip(starts[sizes > 1], sizes[sizes > 1], strict=True):
-        own = shapes[start : start + size]
-        around = np.r_[max(start - size, 0) : start, start + size : min(start + 2 * size, count)]
-        around = around[np.argsort(np.abs(around - start - size / 2), kind="stable")[: size - 1]]
-        apart, nearest = KDTree(own).query(own, min(size, 6))
-        ties.append((start, apart, nearest, KDTree(shapes[around]).query(own)[0]))
+    few = sizes <= min(_MOST_REPLICATES, count / 8)
+    usual = int(np.bincount(sizes).argmax())
+    wins, alike, equal = [], [], []
+    for start, size, is_few in np.column_stack([starts, sizes, few])[sizes > 1]:
+        own, rows = shapes[start : start + size], order[start : start + size]
+        reach = max(size, _RIVALS)
+        rivals = np.r_[max(start - reach, 0) : start, start + size : start + size + reach]
+        rivals = rivals[rivals < count]
+        rivals = rivals[np.argsort(np.abs(rivals - start - (size - 1) / 2), kind="stable")]
+        apart, nearest = KDTree(own).query(own, min(size, _NEIGHBOURS), eps=_slack(size))
+        limit = _ALIKE * KDTree(shapes[rivals]).query(own, eps=_slack(size))[0]
+        if is_few:
+            wins.append(np.mean(apart[:, 1] < KDTree(shapes[rivals[: size - 1]]).query(own)[0]))
+            equal += [
+                np.column_stack([rows[each[:-1]], rows[each[1:]]]) for each in _sets(own, usual)
+            ]
+        elif size > _MOST_REPLICATES:
+            # Many leaves of one treatment are all unlike the others, and still not one leaf.
+            limit = np.minimum(limit, _ALIKE**2 * np.sqrt(own.var(axis=0).sum()))
+        these, rank = np.nonzero(apart <= np.minimum(limit[:, None], limit[nearest]))
+        alike.append(np.column_stack([rows[these], rows[nearest[these, rank]]]))
+    tied = sizes[few & (sizes > 1)]
+    by_design = 2 * tied.sum() > count and np.sum(tied * (tied - 1)) > 3 * count**2 * _chance(
+        target, np.diff(values).min()
+    )
+    nearer = sum(wins) - len(wins) / 2 > 1.5 * np.sqrt(len(wins))
+    leaves, maybe = (
+        _linked(count, *np.concatenate(alike + equal if joined else alike).T)
+        for joined in (by_design, by_design or nearer)
+    )
+    return leaves, maybe
 
-    few = min(_MOST_REPLICATES, count / 5)
-    wins = [np.mean(apart[:, 1] < rival) for _, apart, _, rival in ties if len(rival) <= few]
-    replicated = sum(wins) - len(wins) / 2 > 1.5 * np.sqrt(len(wins))
-    usual = np.median(np.concatenate([rival for *_, rival in ties]))
-    these, those = [], []
-    for start, apart, nearest, _ in ties:
-        size = len(apart)
-        if replicated and size <= few:
-            rows, others = np.arange(size), np.zeros(size, np.intp)
-        else:
-            own = shapes[start : start + size]
-            within = np.sqrt(own.var(axis=0).sum()) if size > _MOST_REPLICATES else np.inf
-            rows, rank = np.nonzero(apart < min(usual / 2, within / 8) / (1 if size > 2 else 2))
-            others = nearest[rows, rank]
-        these.append(order[start + rows])
-        those.append(order[start + others])
-    return _linked(count, np.concatenate(these), np.concatenate(those))
+
+def _sets(shapes: Floats, usual: int) -> list[Integers]:
+    """One value's rows as one leaf, unless they fall clearly into sets of the usual number."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    leaves, rest = divmod(len(shapes), usual)
+    if usual > 1 and leaves > 1 and not rest:
+        tree = linkage(shapes)
+        labels = fcluster(tree, leaves, "maxclust")
+        if tree[1 - leaves, 2] > 1.3 * tree[-leaves, 2] and np.all(
+            np.bincount(labels)[1:] == usual
+        ):
+            return list(np.argsort(labels, kind="stable").reshape(leaves, usual))
+    return [np.arange(len(shapes))]
+
+
+def _chance(target: Floats, step: float) -> float:
+    """How likely two draws from a normal with the target's quartiles are to round to one value."""
+    low, high = np.percentile(target, (25, 75))
+    return step / max(2.63 * (high - low), step)
+
+
+def _slack(size: int) -> float:
+    """Among thousands, a neighbour within twice the nearest's distance is far quicker to find."""
+    return float(size > 2000)
 
 
 def _shapes(reflectance: Floats) -> Floats:

@@ -12,14 +12,13 @@ from ..features.features import Features
 from ..features.kinds import build_features
 from ..features.pairs import best_pair
 from ..learners.catalogue import LEARNERS
-from ..learners.learner import Fold
 from ..learners.parameters import Setting
 from ..spectra.cells import listing
 from .data import TrainingSet
 from .pipeline import Member
 from .recipe import RANKERS, Recipe
 from .selection import Subset, subsets
-from .splits import Split, fold_numbers, thinned
+from .splits import Split, as_folds, fold_numbers, thinned
 from .tuning import Trial, grid_settings, to_scale, tune
 from .views import BEST_PAIR, build_views, plain_names
 
@@ -104,13 +103,15 @@ class Study:
             notes.append(f"Indices that these bands cannot supply: {listing(left_out, 100)}.")
         return notes
 
-    def name_of(self, line: Line, subset: Subset | None = None) -> str:
-        """A line in plain words; with a subset, the model that it came to."""
+    def name_of(self, line: Line, entry: Entry | None = None) -> str:
+        """A line in plain words; with its entry, the model that it came to."""
         selectors = self.recipe.search[line.search].selectors
         features = line.alone or self.words[line.features]
-        if subset and subset.selector not in ("all", "each"):
-            features += f", {len(subset.columns)} selected by {subset.selector}"
-        elif not (subset or line.alone) and selectors != ("all",):
+        if entry and line.features == BEST_PAIR:
+            features = entry.view.names[0]
+        elif entry and entry.subset.selector not in ("all", "each"):
+            features += f", {len(entry.subset.columns)} selected by {entry.subset.selector}"
+        elif not (entry or line.alone) and selectors != ("all",):
             features += f", selected by {' or '.join(selectors)}"
         title = LEARNERS[line.learner].title.partition(" (")[0]
         return f"{title} on {features}" + (", for the log of the target" if line.log else "")
@@ -125,13 +126,11 @@ class Study:
         groups = self.data.groups[rows]
         tuning = np.isin(rows, split.tune if split.tune is not None else [])
         if tuning.any() and not tuning.all():
-            tests = [tuning]
+            folds = [(np.flatnonzero(~tuning), np.flatnonzero(tuning))]
         else:
             # Thousands of rows rank settings well enough on a few folds.
             count = self.recipe.tuning.folds if len(rows) < 1000 else 3
-            numbers = fold_numbers(groups, count, seed)
-            tests = [numbers == number for number in range(int(numbers.max()) + 1)]
-        folds: list[Fold] = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+            folds = as_folds(fold_numbers(groups, count, seed))
         x = view(self.data.reflectance[rows]).astype(float, order="C")
         return Trial(x, self.data.target[rows], groups, folds, seed)
 

@@ -34,6 +34,12 @@ def fold_numbers(groups: Integers, folds: int, seed: int) -> Integers:
     return fold_of_group[groups]
 
 
+def as_folds(numbers: Integers) -> list[tuple[Integers, Integers]]:
+    """The (training rows, test rows) of each fold."""
+    tests = (numbers == number for number in np.unique(numbers))
+    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+
+
 def stratified_parts(
     target: Floats, groups: Integers, shares: tuple[float, ...], random: np.random.Generator
 ) -> Integers:
@@ -60,9 +66,8 @@ def outer_splits(target: Floats, groups: Integers, scheme: Scheme, seed: int) ->
     splits = []
     for repeat in range(scheme.repeats):
         if scheme.method == "k-fold":
-            folds = fold_numbers(groups, scheme.folds, seed + repeat)
-            tests = [folds == fold for fold in range(int(folds.max()) + 1)]
-            splits += [Split(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+            folds = as_folds(fold_numbers(groups, scheme.folds, seed + repeat))
+            splits += [Split(*fold) for fold in folds]
             continue
         share, three_way = scheme.test_share, scheme.method == "three-way"
         shares = (share, share, 1 - 2 * share) if three_way else (share, 1 - share)

@@ -230,7 +230,7 @@ def _pipeline(study: Study, choice: Choice) -> Pipeline:
         for (features, member, _), (_, weight) in zip(list(fits), choice, strict=True)
     ]
     first = choice[0][0]
-    name = study.name_of(first.line, first.subset)
+    name = study.name_of(first.line, first)
     if len(choice) > 1:
         name = f"Average of {len(choice)} models, led by {name[0].lower()}{name[1:]}"
     return assembled(name, parts, study.data.reflectance)
