@@ -60,7 +60,7 @@ def fine_tune(
     x: Floats,
     y: Floats,
     schedule: Schedule,
-    random: np.random.Generator,
+    generator: np.random.Generator,
 ) -> Weights:
     """Adam with decoupled weight decay, from `start`, on float32 `x` and `y`."""
     sizes = [x.shape[1], *(len(biases) for _, biases in start)]
@@ -72,9 +72,10 @@ def fine_tune(
     batches = -(-len(y) // schedule.batch_size)
     steps, step, staying = schedule.epochs * batches, 0, 1 - schedule.dropout
     for _ in range(schedule.epochs):
-        for rows in np.array_split(random.permutation(len(y)), batches):
+        for rows in np.array_split(generator.permutation(len(y)), batches):
             kept = [
-                (random.random((len(rows), size), np.float32) < staying) * np.float32(1 / staying)
+                (generator.random((len(rows), size), np.float32) < staying)
+                * np.float32(1 / staying)
                 for size in (sizes[1:-1] if schedule.dropout else ())
             ]
             find_gradients(layers, activation, x[rows], y[rows], kept, gradients)
@@ -90,24 +91,24 @@ def fine_tune(
 
 
 def pretrain(
-    visible: Floats, units: int, gaussian: bool, schedule: Schedule, random: np.random.Generator
+    visible: Floats, units: int, gaussian: bool, schedule: Schedule, generator: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """A restricted Boltzmann machine's weights and hidden biases, by contrastive divergence.
 
     Units are -1 or +1, so a unit's mean is the tanh of its input. Visible units are that too, or
     `gaussian` with a variance of 1. One Gibbs step is taken (CD-1).
     """
-    weights = random.normal(0, 0.3 / np.sqrt(visible.shape[1]), (visible.shape[1], units))
+    weights = generator.normal(0, 0.3 / np.sqrt(visible.shape[1]), (visible.shape[1], units))
     weights = weights.astype(np.float32)
     hidden_bias, visible_bias = np.zeros(units, np.float32), visible.mean(axis=0)
     batches = -(-len(visible) // schedule.batch_size)
     # Larger steps overshoot, as the reconstruction sums over all the hidden units.
     rate = min(schedule.learning_rate, 0.3 / max(units, visible.shape[1]))
     for _ in range(schedule.epochs):
-        for rows in np.array_split(random.permutation(len(visible)), batches):
+        for rows in np.array_split(generator.permutation(len(visible)), batches):
             seen = visible[rows]
             hidden = np.tanh(seen @ weights + hidden_bias)
-            states = np.sign(hidden - (2 * random.random(hidden.shape, np.float32) - 1))
+            states = np.sign(hidden - (2 * generator.random(hidden.shape, np.float32) - 1))
             dreamt = states @ weights.T + visible_bias
             dreamt = dreamt if gaussian else np.tanh(dreamt)
             echo = np.tanh(dreamt @ weights + hidden_bias)

@@ -17,10 +17,10 @@ def _hidden_layer(x: Floats, setting: Setting, seed: int) -> Layer:
     """tanh units, whose normal weights give their inputs an SD of about `gain`."""
     points, centre, projection = whitened(x, setting)
     length = np.linalg.norm(points) / np.sqrt(len(x)) or 1.0
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     units, gain = int(setting["hidden_units"]), float(setting["gain"])
-    weights = unprojected(random.normal(0, gain / length, (units, points.shape[1])), projection)
-    return Layer(weights, random.uniform(-1, 1, units) - weights @ centre, "tanh")
+    weights = unprojected(generator.normal(0, gain / length, (units, points.shape[1])), projection)
+    return Layer(weights, generator.uniform(-1, 1, units) - weights @ centre, "tanh")
 
 
 def _fit(x: Floats, y: Floats, setting: Setting, seed: int) -> Network:

@@ -68,7 +68,7 @@ class Grower:
         self._ranks = np.empty_like(self._order)
         np.put_along_axis(self._ranks, self._order, np.arange(len(y), dtype=np.uint32), axis=1)
 
-    def grow(self, drawn: Integers, setting: Setting, random: np.random.Generator) -> Tree:
+    def grow(self, drawn: Integers, setting: Setting, generator: np.random.Generator) -> Tree:
         """A tree on the drawn rows. A row counts as often as it was drawn."""
         weights = np.bincount(drawn, minlength=len(self._y)).astype(float)
         rows = np.flatnonzero(weights).astype(np.uint32)
@@ -81,7 +81,7 @@ class Grower:
             depth_limit(setting),
         )
         tables = (self._ranks, self._order, self._sorted, self._y, weights, rows)
-        state = np.uint64(random.integers(2**62))
+        state = np.uint64(generator.integers(2**62))
         nodes = _grow(*tables, *limits, state, feature, right, value, gain)
         return Tree(feature[:nodes], right[:nodes], value[:nodes], gain[:nodes])
 

@@ -61,8 +61,8 @@ def out_of_bag(
     trees = int(setting["n_estimators"])
 
     def try_tree(number: int) -> tuple[Integers, Floats, Integers, Floats]:
-        random = np.random.default_rng([seed, number])
-        tree, unseen = _bagged(grower, members, setting, random)
+        generator = np.random.default_rng([seed, number])
+        tree, unseen = _bagged(grower, members, setting, generator)
         used = np.unique(tree.feature)[1:]
         predictions = tree(grower.columns, unseen, used)
         errors = ((predictions - y[unseen]) ** 2).sum(axis=1) / max(len(unseen), 1)
@@ -79,11 +79,11 @@ def out_of_bag(
 
 
 def _bagged(
-    grower: Grower, members: Integers, setting: Setting, random: np.random.Generator
+    grower: Grower, members: Integers, setting: Setting, generator: np.random.Generator
 ) -> tuple[Tree, Integers]:
     """A tree on groups drawn with replacement, and the rows that it never saw, shuffled."""
     groups = members.max() + 1
-    copies = np.bincount(random.integers(groups, size=groups), minlength=groups)[members]
-    drawn = random.permutation(np.repeat(np.arange(len(members)), copies))
-    tree = grower.grow(drawn[: count_of(setting["max_samples"], len(drawn))], setting, random)
-    return tree, random.permutation(np.flatnonzero(copies == 0)).astype(np.int64)
+    copies = np.bincount(generator.integers(groups, size=groups), minlength=groups)[members]
+    drawn = generator.permutation(np.repeat(np.arange(len(members)), copies))
+    tree = grower.grow(drawn[: count_of(setting["max_samples"], len(drawn))], setting, generator)
+    return tree, generator.permutation(np.flatnonzero(copies == 0)).astype(np.int64)

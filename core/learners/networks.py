@@ -31,7 +31,7 @@ def _schedule(setting: Setting, samples: int) -> Schedule:
 
 
 def _fit(activation: Activation, x: Floats, y: Floats, setting: Setting, seed: int) -> Network:
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     points, centre, projection = whitened(x, setting)
     # However many features went in, each input has a mean variance of 1.
     size = float(np.sqrt(np.mean(points**2))) or 1.0
@@ -44,17 +44,17 @@ def _fit(activation: Activation, x: Floats, y: Floats, setting: Setting, seed: i
         if setting.get("pretraining_epochs"):
             epochs = int(setting["pretraining_epochs"])
             start.append(
-                pretrain(visible, units, depth == 0, replace(schedule, epochs=epochs), random)
+                pretrain(visible, units, depth == 0, replace(schedule, epochs=epochs), generator)
             )
             visible = np.tanh(visible @ start[-1][0] + start[-1][1])
         else:
             inputs = units if depth else z.shape[1]
-            start.append((random.normal(0, inputs**-0.5, (inputs, units)), np.zeros(units)))
-    start.append((random.normal(0, 0.3 * units**-0.5, (units, 1)), np.zeros(1)))
+            start.append((generator.normal(0, inputs**-0.5, (inputs, units)), np.zeros(units)))
+    start.append((generator.normal(0, 0.3 * units**-0.5, (units, 1)), np.zeros(1)))
 
     sd = spread(y)
     tuned = fine_tune(
-        start, activation, z, ((y - y.mean()) / sd).astype(np.float32), schedule, random
+        start, activation, z, ((y - y.mean()) / sd).astype(np.float32), schedule, generator
     )
     layers = [
         Layer(weights.T.astype(float), biases.astype(float), activation)

@@ -107,13 +107,15 @@ def _all_tree_counts(
     draws = count_of(setting["max_samples"], sum(len(train) for train, _ in folds) // len(folds))
 
     def one_tree_a_fold(number: int) -> Floats:
-        random = np.random.default_rng([seed, number])
+        generator = np.random.default_rng([seed, number])
         predictions = np.full(len(y), np.nan)
-        for together in np.array_split(random.permutation(len(folds)), 3 if shared else len(folds)):
+        for together in np.array_split(
+            generator.permutation(len(folds)), 3 if shared else len(folds)
+        ):
             rows = np.flatnonzero(trains[together].all(axis=0))
             tests = np.concatenate([folds[each][1] for each in together], dtype=np.int64)
-            drawn = rows[random.integers(len(rows), size=draws)] if bootstrap else rows
-            predictions[tests] = grower.grow(drawn, setting, random)(grower.columns, tests)[0]
+            drawn = rows[generator.integers(len(rows), size=draws)] if bootstrap else rows
+            predictions[tests] = grower.grow(drawn, setting, generator)(grower.columns, tests)[0]
         return predictions
 
     sums = np.cumsum(list(in_threads(one_tree_a_fold, range(counts.max()))), axis=0)
@@ -123,11 +125,11 @@ def _all_tree_counts(
 def _single_trees(
     x: Floats, y: Floats, folds: Sequence[Fold], settings: list[Setting], seed: int
 ) -> Floats:
-    grower, random = Grower(x, y), np.random.default_rng(seed)
+    grower, generator = Grower(x, y), np.random.default_rng(seed)
     parts = (
         np.concatenate(
             [
-                grower.grow(train, each, random)(grower.columns, np.array(test, np.int64))
+                grower.grow(train, each, generator)(grower.columns, np.array(test, np.int64))
                 for each in settings
             ]
         )
