@@ -117,7 +117,7 @@ def _read_layer(path: Path, file: Path) -> Features:
     }
     if "KML" in info["driver"]:
         attributes = {
-            name: column
+            "kml_id" if name == "id" else name: column
             for name, column in attributes.items()
             if name not in _KML_DISPLAY and column.count()
         }

@@ -15,10 +15,10 @@ from ..mapping.status import Status
 # The Kc line was fitted on MODIS's bands. Cubes without them may use one from the wider span.
 _RED_NM, _WIDER_RED_NM = (620.0, 670.0), (600.0, 690.0)
 _INFRARED_NM, _WIDER_INFRARED_NM = (841.0, 876.0), (760.0, 920.0)
-_BLUE_NM = (440.0, 500.0)
+_VISIBLE_NM = ((440.0, 500.0), (520.0, 560.0))
 
-# No soil is this bright in the blue, and no leaf this dark in the near infrared.
-_CLOUD_BLUE = 0.5
+# No soil is this bright in the blue and green, and no leaf this dark in the near infrared.
+_CLOUD_VISIBLE = 0.5
 _DARKEST_INFRARED = 0.02
 
 # An allowance, not a measurement, for reflectance that was estimated from the image alone.
@@ -50,20 +50,20 @@ class Budget:
 
 @dataclass(frozen=True, eq=False)
 class NdviBands:
-    """The indexes in a cube of the bands to average. `blue` may be empty."""
+    """The indexes in a cube of the bands to average. `visible` may be empty."""
 
     red: Integers
     infrared: Integers
-    blue: Integers
+    visible: Integers
     notes: tuple[str, ...]
 
     @property
     def indexes(self) -> Integers:
-        return np.concatenate([self.red, self.infrared, self.blue])
+        return np.concatenate([self.red, self.infrared, self.visible])
 
 
 def ndvi_bands(cube: Cube) -> NdviBands:
-    """The cube's good bands for the broad NDVI, and a blue one that tells cloud from soil."""
+    """The good bands for the broad NDVI, and two that tell cloud from soil and water from fill."""
     chosen, notes = [], []
     for span, wider in ((_RED_NM, _WIDER_RED_NM), (_INFRARED_NM, _WIDER_INFRARED_NM)):
         indexes = np.flatnonzero(cube.good & cube.bands.between(span))
@@ -80,8 +80,8 @@ def ndvi_bands(cube: Cube) -> NdviBands:
                 f"{span[0]:.0f} to {span[1]:.0f} nm in the NDVI."
             )
         chosen.append(indexes)
-    blue = np.flatnonzero(cube.good & cube.bands.between(_BLUE_NM))[-1:]
-    return NdviBands(chosen[0], chosen[1], blue, tuple(notes))
+    visible = [np.flatnonzero(cube.good & cube.bands.between(span))[-1:] for span in _VISIBLE_NM]
+    return NdviBands(chosen[0], chosen[1], np.concatenate(visible), tuple(notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +114,15 @@ class DemandPainter:
     def __call__(self, window: Window, pixels: Floats, wanted: Flags) -> Floats:
         painted, line = blank(len(pixels)), self.line
         ends = np.cumsum([len(self.bands.red), len(self.bands.infrared)])
-        reds, infrareds, blues = np.split(pixels, ends, axis=1)
+        reds, infrareds, visible = np.split(pixels, ends, axis=1)
         with np.errstate(all="ignore"):
-            red, infrared = np.maximum(reds.mean(axis=1), 0), infrareds.mean(axis=1)
-            kc = np.maximum(line.slope * (infrared - red) / (infrared + red) + line.intercept, 0)
-        seen = (infrared >= _DARKEST_INFRARED) & ~(blues > _CLOUD_BLUE).any(axis=1)
+            red, infrared = (np.maximum(each.mean(axis=1), 0) for each in (reds, infrareds))
+            ndvi = (infrared - red) / np.maximum(infrared + red, 1e-6)
+        kc = np.maximum(line.slope * ndvi + line.intercept, 0)
+        # Over dark water the NDVI is noise, which must not pass for a crop.
+        seen = (infrared >= _DARKEST_INFRARED) | (kc == 0)
+        if visible.size:
+            seen &= ~(visible > _CLOUD_VISIBLE).all(axis=1)
         ndvi_error = _APPROXIMATE_NDVI_ERROR if self.approximate else 0.0
         kc_error = np.full(len(kc), np.hypot(line.error, line.slope * ndvi_error))
         if self.field_kc:

@@ -41,7 +41,7 @@ def _borders(classes: Integers) -> shapely.Geometry:
         np.vstack([across + np.array([1, 0]), down + np.array([0, 1])]),
     )
     steps = shapely.linestrings(np.stack([starts, ends], axis=1) - 2.0)
-    arcs = shapely.get_parts(shapely.line_merge(shapely.MultiLineString(list(steps))))
+    arcs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(steps)))
     # The middles of the steps lie on the smooth border, where their corners lie to either side.
     smooth = []
     for arc in arcs:
@@ -52,15 +52,15 @@ def _borders(classes: Integers) -> shapely.Geometry:
 
 def _absorb(faces: np.ndarray, labels: Integers, smallest: float) -> Integers:
     """The faces' labels, once every small patch has taken a neighbour's, the smallest first."""
+    areas, patch_of = shapely.area(faces), np.arange(len(faces))
     borders: list[dict[int, float]] = [{} for _ in faces]
     pairs = shapely.STRtree(faces).query(faces)
-    ones, others = pairs[:, pairs[0] < pairs[1]]
+    ones, others = pairs[:, (pairs[0] < pairs[1]) & (areas[pairs].min(axis=0) < smallest)]
     rims = shapely.boundary(faces)
     lengths = shapely.length(shapely.intersection(rims[ones], rims[others]))
     for one, other, length in zip(ones.tolist(), others.tolist(), lengths, strict=True):
         if length > 0:
             borders[one][other] = borders[other][one] = length
-    areas, patch_of = shapely.area(faces), np.arange(len(faces))
 
     def join(small: int, large: int) -> None:
         for other, length in borders[small].items():

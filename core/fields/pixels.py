@@ -23,6 +23,10 @@ BLOCKS = 25
 # are spread evenly over any shape, however the cube is cut into windows.
 _STEPS = (0.7548776662466927, 0.5698402909980532)
 
+# Darker pixels, such as deep water, hold little but the errors of the atmospheric correction,
+# which a linear model would learn in order to fit them.
+_DARKEST = 0.02
+
 # What is kept about a pixel, before its spectrum.
 _RANK, _CUBE, _ROW, _COLUMN, _REFERENCE, _SPECTRUM = range(6)
 
@@ -96,6 +100,7 @@ def _sample(
         facts = wanted.pop(window)
         rows, columns = (facts[:, [_ROW, _COLUMN]].astype(int) - window[:2]).T
         pixels, valid = to_pixels(cube, indexes, stored[:, rows, columns][:, None])
+        valid[valid] = pixels[valid].mean(axis=1) >= _DARKEST
         best = np.flatnonzero(valid)[np.argsort(facts[valid, _RANK])[:most]]
         return np.hstack([facts[best], pixels[best]])
 

@@ -22,7 +22,7 @@ from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
 from ..spectra.cells import is_number, listing
 from ..spectra.samples import Samples
-from .naming import feature_names, free_name
+from .naming import feature_names, free_name, naming_attribute
 
 _MAX_BUFFER_M = 100_000
 
@@ -77,6 +77,8 @@ class Plots:
         for name, values in (("pixels", green), ("vegetated_share", green / np.maximum(seen, 1))):
             columns[free_name(name, columns)] = tuple(map(str, np.round(values[kept], 4)))
         notes = [note for shapes in self.shapes for note in shapes.notes]
+        if naming_attribute(self.features) is None:
+            notes.append("No attribute names the plots, so their ids count them in file order.")
         shrunk = np.all([shapely.is_empty(shapes.geometries) for shapes in self.shapes], axis=0)
         for left_out, why in (
             (shrunk, "with no outline, or none left inside the buffer"),

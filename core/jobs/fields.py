@@ -17,7 +17,7 @@ from ..fields.naming import feature_names
 from ..fields.statistics import Statistics, measure
 from ..fields.tables import field_columns, with_attributes, zone_columns
 from ..progress import Progress
-from ..reports.wording import figure
+from ..reports.wording import figure, with_units
 from ..spectra.cells import listing
 from ..training.evidence import ResultTable
 from .checks import check_needs, check_outputs, check_ranges
@@ -30,6 +30,21 @@ _NEEDS = {"zones": ("min_zone_area", "zones_output")}
 # A mean stands for a field that is half mapped, but a volume falls short by all that is not.
 _MIN_COVER, _MIN_COVER_FOR_VOLUMES = 0.5, 0.9
 _ROWS_PRINTED, _ROWS_REPORTED = 12, 2000
+_TAGS = {
+    "model": "Model",
+    "method": "Method",
+    "validation_rmse": "Held-out RMSE",
+    "validation_r2": "Held-out R²",
+    "lifted": "Validated on simulated canopies",
+    "simulated_training_data": "Trained on simulated leaves",
+    "calibrated": "Calibrated on plots",
+    "period": "Period",
+    "days": "Days",
+    "eto_mm": "ETo (mm)",
+    "effective_rain_mm": "Effective rain (mm)",
+    "kc": "Kc",
+    "kc_rmse": "RMSE of Kc",
+}
 _HEADINGS = {name: name for name in ("mean", "median", "std", "p10", "p90", "uncertainty")} | {
     "volume_m3": "volume (m³)",
     "area_m2": "area (m²)",
@@ -93,9 +108,13 @@ def _summarise(
         from ..reports.map_report import write_map_report
 
         progress("Writing the report", 0.8)
+        if made := [
+            (label, source.tags[tag]) for tag, label in _TAGS.items() if tag in source.tags
+        ]:
+            tables.append(ResultTable("How the map was made", ("Item", "Value"), tuple(made)))
         write_map_report(request.report, [source.summary()], None, tables, notes)
         lines.append(f"Wrote {request.report}")
-    title = f"{source.trait} ({source.units})" if source.units else source.trait
+    title = with_units(source.trait, source.units)
     title += f" in {len(names):,} field{'s' * (len(names) > 1)}"
     title += f"; the first {_ROWS_PRINTED}:" if len(names) > _ROWS_PRINTED else ":"
     lines.append(text_table(title, tables[0].header, tables[0].rows[:_ROWS_PRINTED]))

@@ -8,7 +8,7 @@ from leafcube.core.errors import LeafcubeError
 from leafcube.core.fields.pixels import pixel_samples
 
 SCENE = canopy(np.random.default_rng(0).uniform(0, 0.9, (60, 80)))
-SCENE[:10] = 0
+SCENE[:5], SCENE[5:10] = 0, SCENE[5:10] / 100
 
 
 @pytest.fixture

@@ -109,7 +109,11 @@ def test_a_kc_for_each_field(tmp_path):
 def test_the_ndvi_is_the_broad_one_and_clouds_get_no_value(tmp_path):
     leaf = canopy(0.7) * np.random.default_rng(0).uniform(0.9, 1.1, len(CENTRES_NM))
     scene = np.tile(leaf, (30, 40, 1))
-    scene[0, :3] = np.array([[0.7], [0], [0.005]]) * (1.45 - CENTRES_NM / 1000)
+    cloud, fill, shadow = 0.7 - CENTRES_NM / 1e4, 0 * leaf, leaf / 50
+    scene[0, :3], scene[1, 0] = (
+        (cloud, fill, shadow),
+        np.where(abs(CENTRES_NM - 550) < 30, 0.004, 0),
+    )
     red, infrared = (
         leaf[np.isin(CENTRES_NM, each)].mean() for each in (range(620, 671), range(841, 877))
     )
@@ -117,6 +121,7 @@ def test_the_ndvi_is_the_broad_one_and_clouds_get_no_value(tmp_path):
     bands = demand(tmp_path, scene=scene, eto=1, area=area)[1]
     assert bands[2, 0, :5].tolist() == [2, 1, 2, 0, 1]
     assert bands[0, 0, 3] == pytest.approx(1.457 * (infrared - red) / (infrared + red) - 0.1725)
+    assert bands[[0, 2], 1, 0].tolist() == [0, 0]
     assert np.array_equal(np.isnan(bands[0]), bands[2] != 0)
 
 
