@@ -75,7 +75,7 @@ def cube_from_array(
             "A cube must be numbers in the shape (rows, columns, bands), but this array is "
             f"{values.dtype} in the shape {values.shape}."
         )
-    if np.ma.is_masked(array):
+    if isinstance(array, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(array), np.float32(np.nan), values)
     height, width, count = values.shape
     check_size(path, width, height, count)

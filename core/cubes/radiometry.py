@@ -12,7 +12,7 @@ from ..bands import Bands
 # (inside, left shoulder, right shoulder) of the air's absorptions, in nm.
 _OXYGEN = ((757, 768), (745, 756), (771, 785))
 _WATER_820 = ((812, 828), (785, 805), (843, 875))
-_WATER_940 = ((928, 955), (860, 892), (985, 1060))
+_WATER_940 = ((928, 955), (860, 892), (978, 1060))
 _WATER_1130 = ((1112, 1145), (1030, 1085), (1210, 1260))
 
 # Reflectance above this is glint or noise, never the bright end of a whole scene.
@@ -26,8 +26,11 @@ def light_in(bands: Bands, values: Floats) -> tuple[str, str] | None:
         _depth(bands, values, spans) for spans in (_OXYGEN, _WATER_820, _WATER_940, _WATER_1130)
     )
     # A correction can leave one absorption behind, but it does not leave several at full depth.
-    backed = water_940 > 0.25 or (np.isnan(water_940) and (water_820 > 0.06 or oxygen > 0.35))
-    if oxygen > 0.12 and backed:
+    backed = water_940 > 0.25 or water_1130 > 0.3 or (np.isnan(water_940) and water_820 > 0.06)
+    # In dry air there is only oxygen to go by. Wider bands blur its narrow dip.
+    width_nm = bands.widths_nm[np.abs(bands.centres_nm - 762).argmin()]
+    full = oxygen > np.interp(width_nm, (6, 11), (0.3, 0.23)) and not water_940 < 0.08
+    if full or oxygen > 0.4 or (oxygen > 0.12 and backed):
         return "sun", f"oxygen in the air takes {oxygen:.0%} of the signal at 762 nm"
     if water_940 > 0.35 and not (water_1130 < 0.35 or oxygen < 0.04):
         return "sun", f"water vapour takes {water_940:.0%} of the signal at 940 nm"
@@ -99,7 +102,9 @@ def guess_scale(bands: Bands, values: Floats, dtype: np.dtype) -> float | None:
     if dtype == np.uint8 and whole:
         return 100.0 if level <= 100 else 255.0
     red, infrared = _level(bands, values, (650, 685)), _level(bands, values, (760, 900))
-    green = (infrared > 3 * red) & (infrared > 0.3 * level)
+    # Dark water can be all but 0 in the red, which no leaf is.
+    green = (infrared > 3 * red) & (infrared > 0.3 * level) & (red > 0.02 * infrared)
+    green &= ~(_level(bands, values, (540, 570)) > 0.6 * infrared)
     leaves = float(np.quantile(infrared[green], 0.9)) if green.mean() > 0.02 else np.nan
     if level <= 100 * BRIGHTEST and (not whole or leaves <= 110):
         return 100.0

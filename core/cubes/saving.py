@@ -16,6 +16,8 @@ from .grid import Grid, Window
 from .readers.envi import DATA_SUFFIXES, ORIGIN_KEY, TIFF_SUFFIXES
 from .writer import Layer, Write, write_raster
 
+_MOST_WAITING_BYTES = 80_000_000
+
 
 def files_of(path: Path) -> tuple[Path, ...]:
     """The files that `save_cube` writes: a GeoTIFF, or an ENVI data file and its header."""
@@ -29,8 +31,11 @@ def files_of(path: Path) -> tuple[Path, ...]:
     raise LeafcubeError(f"End {path} in .tif for GeoTIFF, or in .hdr for ENVI.", "output")
 
 
-def save_cube(cube: Cube, path: Path, progress: Progress, compress: bool, all_bands: bool) -> None:
-    """Write float32 reflectance from 0 to 1, with NaN for no data and in any bad bands."""
+def save_cube(cube: Cube, path: Path, progress: Progress, sparse: bool, all_bands: bool) -> None:
+    """Write float32 reflectance from 0 to 1, with NaN for no data and in any bad bands.
+
+    A `sparse` cube is largely fill. Without `all_bands`, the bad ones are not written.
+    """
     good = np.flatnonzero(cube.good)
     written = np.arange(len(cube.bands)) if all_bands else good
 
@@ -61,7 +66,7 @@ def save_cube(cube: Cube, path: Path, progress: Progress, compress: bool, all_ba
         fields["sun elevation"] = f"{90 - cube.sun_zenith_deg:.6g}"
     files, windows = files_of(path), plan_windows(cube)
     if len(files) == 1:
-        writer = _geotiff(path, cube.grid, fields, lists, compress)
+        writer = _geotiff(path, cube.grid, fields, lists, _blocks(cube, windows[0], sparse))
     else:
         writer = _envi(files[0], files[1], cube.grid, fields, lists)
     with writer as write:
@@ -70,8 +75,25 @@ def save_cube(cube: Cube, path: Path, progress: Progress, compress: bool, all_ba
             progress("Writing reflectance", done / len(windows))
 
 
+def _blocks(cube: Cube, first: Window, sparse: bool) -> dict[str, str]:
+    """GDAL's options. Noisy floats hardly compress and take far longer, but fill does compress.
+
+    Compressed tiles wait in memory for their whole row. Plain blocks match the windows, and do not.
+    """
+    waiting_bytes = 4 * len(cube.bands) * cube.grid.width * max(16, cube.source.chunk[0])
+    if sparse and waiting_bytes < _MOST_WAITING_BYTES:
+        return {"num_threads": "all_cpus"}
+    if first.width < cube.grid.width and cube.source.chunk[0] > 1:
+        return {"compress": "none", "blockysize": "16"}
+    return {"compress": "none", "tiled": "no", "blockysize": str(first.height)}
+
+
 def _geotiff(
-    path: Path, grid: Grid, fields: dict[str, str], lists: dict[str, list[str]], compress: bool
+    path: Path,
+    grid: Grid,
+    fields: dict[str, str],
+    lists: dict[str, list[str]],
+    options: dict[str, str],
 ) -> AbstractContextManager[Write]:
     layers = [
         Layer(
@@ -82,7 +104,6 @@ def _geotiff(
         for band, centre in enumerate(lists["wavelength"])
     ]
     tags = {key.replace(" ", "_"): value for key, value in fields.items()}
-    options = {"num_threads": "all_cpus"} if compress else {"compress": "none"}
     return write_raster(path, grid, layers, tags, "float32", np.nan, **options)
 
 

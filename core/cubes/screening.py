@@ -74,7 +74,8 @@ def water_vapour_bands(bands: Bands, good: Flags, values: Floats, georeferenced:
             if ratios.min() < 0.45 or ratios.max() > 1.25:
                 return wet
     noise = _noise(bands, good, values)
-    floor = max(np.median(noise[good & ~wet]) if (good & ~wet).any() else 0, 0.003 * spectrum.max())
+    usual = float(np.median(noise[good & ~wet])) if (good & ~wet).any() else 0.0
+    floor = max(usual, 0.003 * float(spectrum.max()))
     return wet & (noise[deepest].mean() > 4 * floor)
 
 
@@ -88,7 +89,9 @@ def dead_ends(bands: Bands, good: Flags, values: Floats) -> Flags:
     if len(order) < 30 or values.shape[1] < 20:
         return dead
     noise = _noise(bands, good, values)[order]
-    weak = (noise > max(0.04, 5 * np.median(noise))) | ((values[order] > 0).mean(axis=1) < 0.05)
+    weak = (noise > max(0.04, 5 * float(np.median(noise)))) | (
+        (values[order] > 0).mean(axis=1) < 0.05
+    )
     for step in (1, -1):
         # One better band among the weak ones does not end the stretch.
         inward = weak[::step]
@@ -134,11 +137,10 @@ def listed_bands(text: str, bands: Bands) -> Flags:
 
 def describe_bands(bands: Bands, which: Flags) -> str:
     """Some bands in words, as "12 bands (1340–1460, 1800 nm)"."""
-    order = np.argsort(bands.centres_nm, kind="stable")
-    edges = np.flatnonzero(np.diff(which[order], prepend=False, append=False)).reshape(-1, 2)
-    centres = bands.centres_nm[order]
+    edges = np.flatnonzero(np.diff(which, prepend=False, append=False)).reshape(-1, 2)
+    centres = bands.centres_nm
     spans = [
-        "–".join(dict.fromkeys((f"{centres[first]:.0f}", f"{centres[end - 1]:.0f}")))
+        "–".join(dict.fromkeys(f"{nm:.0f}" for nm in np.sort(centres[first:end])[[0, -1]]))
         for first, end in edges
     ]
     count = int(which.sum())

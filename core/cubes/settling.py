@@ -9,7 +9,7 @@ from ..arrays import Flags, Floats
 from ..errors import LeafcubeError
 from . import radiometry, screening
 from .blocks import BLOCK_VALUES
-from .cube import Cube
+from .cube import Cube, Quantity
 from .overrides import Overrides
 from .sampling import Survey, is_missing, survey
 from .sensors import (
@@ -109,7 +109,7 @@ def _measure(cube: Cube, stored: Stored, which: Flags, values: Floats, dtype: np
             note = "The values were taken as Hyperion's: radiance × 40, and × 80 from band 71."
             cube = replace(cube, gain=hyperion_gain(numbers), notes=(*cube.notes, note))
         calibrated = dtype.kind == "f" or np.any(cube.gain != 1)
-        quantity = "radiance" if light[0] == "sun" and calibrated else "counts"
+        quantity: Quantity = "radiance" if light[0] == "sun" and calibrated else "counts"
         return replace(cube, quantity=quantity, evidence=light[1])
 
     level, scale, notes = radiometry.brightness(pixels), _declared_scale(stored, Overrides()), []
@@ -151,7 +151,7 @@ def _survey(stored: Stored, nodata: float | None) -> Survey:
 def _has_hyperion_gaps(found: Survey) -> bool:
     """Whether just the bands that Hyperion does not calibrate are empty, near enough."""
     calibrated = np.isin(np.arange(1, HYPERION_BANDS + 1), HYPERION_CALIBRATED)
-    filled = (found.stored > 0).any(axis=1)
+    filled = np.count_nonzero(found.stored > 0, axis=1) > 0
     return not filled[~calibrated].any() and bool(filled[7:57].all())
 
 

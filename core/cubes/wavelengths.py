@@ -158,6 +158,9 @@ def _table_labels(path: Path, count: int) -> Labels:
         row = table.matrix(table.header)[0]
         return Labels(row[np.isfinite(row)])
     columns = {name.lower(): table.numbers(name) for name in table.header}
+    # A row of units under the headings has no numbers.
+    rows = np.flatnonzero(np.isfinite(list(columns.values())).any(axis=0))
+    table, columns = table.take(rows.tolist()), {name: each[rows] for name, each in columns.items()}
     widths = [name for name in columns if re.search("fwhm|width", name)]
     fitting = [
         name

@@ -44,9 +44,9 @@ def run(request: ReflectanceRequest, progress: Progress) -> ReflectanceResult:
             f"{request.cube} would have a reflectance of {level:,.1f}. Check that the references "
             "or panels are the right ones, and had the scene's light and exposure."
         )
-    # Noisy floats hardly compress, and take ten times as long to write; fill does compress.
-    compress, all_bands = data_share < 0.7, not cube.approximate
-    save_cube(cube, request.output, progress.part(0.1, 1), compress, all_bands)
+    # Over half of Hyperion's bands are bad, and would add a gigabyte of nothing.
+    sparse, all_bands = data_share < 0.7, not cube.approximate
+    save_cube(cube, request.output, progress.part(0.1, 1), sparse, all_bands)
     text = (
         f"Wrote {request.output}\n  Reflectance by {method}: {cube.good.sum()} good bands, "
         f"{cube.bands.take(cube.good)}."

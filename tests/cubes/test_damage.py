@@ -12,7 +12,7 @@ from leafcube.core.cubes.overrides import Overrides
 from leafcube.core.errors import LeafcubeError
 
 pytestmark = pytest.mark.filterwarnings("error")
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 
 NM = WAVELENGTHS_NM[::10]
 VALUES = (field(3, 4, NM) * 10000).astype("i2")

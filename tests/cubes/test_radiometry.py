@@ -14,7 +14,7 @@ def detector(nm):
     return np.interp(nm, [350, 600, 750, 900, 1000], [0.2, 1, 0.8, 0.3, 0.04])
 
 
-@pytest.mark.parametrize("span", [*RANGES, (950, 2500, 6)])
+@pytest.mark.parametrize("span", [*RANGES, (950, 2500, 6), (400, 1000, 20)])
 @pytest.mark.parametrize("cover", [(0, 0.1), (0.8, 1)])
 @pytest.mark.parametrize("size", [1, 100, 9000])
 def test_sunlight_is_found_at_any_size(span, cover, size):

@@ -62,6 +62,7 @@ def test_zeros_for_a_wavelength_or_width(tmp_path):
     [
         ("band,wavelength,fwhm\n", "{i},{nm},8\n", True),
         ("FWHM (µm);Centre (µm)\n", "0,008;{comma}\n", True),
+        ("band,centre,width\n,nm,nm\n", "{i},{nm},8\n", True),
         ("", "{nm}\n", False),
         ("", "{i} {nm} 8\n", True),
         ("", "{nm},", False),

@@ -27,6 +27,7 @@ _ANGSTROM_EXPONENT = 1.2
 _USUAL_AEROSOL = 0.15
 
 _BLUE, _RED, _INFRARED, _SWIR = (445, 490), (660, 685), (850, 880), (2100, 2160)
+_RED_EDGE = (695, 755)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
 
     usable = cube.usable
     bands = cube.bands.take(usable)
-    gas = _gas(bands, top.mean(axis=0), {k: each[usable] for k, each in figures.items()}, cosine)
+    gas = _gas(bands, top, {k: each[usable] for k, each in figures.items()}, cosine)
     air, basis = _find_air(_Air(bands, cosine), top / gas)
     mean = (top.mean(axis=0) / gas - air.haze) / air.transmittance()
     through = air.transmittance(np.clip(mean, 0, 1)) * _ripple(bands, mean)
@@ -157,7 +158,7 @@ def _level(bands: Bands, values: Floats, span_nm: tuple[float, float]) -> Floats
     return values[..., bands.between(span_nm)].mean(axis=-1)
 
 
-def _gas(bands: Bands, mean: Floats, figures: dict[str, Floats], cosine: float) -> Floats:
+def _gas(bands: Bands, top: Floats, figures: dict[str, Floats], cosine: float) -> Floats:
     """Each band's transmittance through gases, with as much water vapour as the scene shows.
 
     Weak and strong lines saturate differently, so each kind is weighed at its own bands.
@@ -165,10 +166,18 @@ def _gas(bands: Bands, mean: Floats, figures: dict[str, Floats], cosine: float) 
     air_mass = 1 + 1 / cosine
     longer = (air_mass / 1.5) ** 0.55  # The depth of a band of lines grows about as a square root.
     depth = figures["ozone_absorption"] * _OZONE_ATM_CM * air_mass + figures["mixed_depth"] * longer
-    water, cleared = figures["water_depth"], np.log(np.maximum(mean, 1e-6)) + depth
+    water, cleared = figures["water_depth"], np.log(np.maximum(top.mean(axis=0), 1e-6)) + depth
     weak = _amount(bands, cleared, water, ((780, 880),), longer)
     strong = _amount(bands, cleared, water, ((850, 1050), (1050, 1260), (1500, 1780)), weak)
-    return np.exp(-depth - water * np.where(bands.centres_nm < _STRONG_LINES_NM, weak, strong))
+    amounts = np.where(bands.centres_nm < _STRONG_LINES_NM, weak, strong)
+    # The band at 720 nm lies on the red edge, so the least green ground must show it.
+    greenness = _level(bands, top, _INFRARED) / np.maximum(_level(bands, top, _RED), 1e-6)
+    land = _level(bands, top, _INFRARED) > 0.1
+    if land.any():
+        bare = top[land & (greenness <= np.quantile(greenness[land], 0.1))].mean(axis=0)
+        cleared = np.log(np.maximum(bare, 1e-6)) + depth
+        amounts[bands.between(_RED_EDGE)] = _amount(bands, cleared, water, (_RED_EDGE,), weak, 3)
+    return np.exp(-depth - water * amounts)
 
 
 def _amount(
@@ -177,14 +186,15 @@ def _amount(
     depth: Floats,
     spans_nm: tuple[tuple[int, int], ...],
     otherwise: float,
+    degree: int = 2,
 ) -> float:
     """The multiple of `depth` whose removal leaves the spectrum smoothest over the spans."""
     amounts = []
     for span in spans_nm:
         inside = bands.between(span)
-        if inside.sum() >= 8 and depth[inside].max() > 0.1:
+        if inside.sum() >= 6 and depth[inside].max() > 0.1:
             along = (bands.centres_nm[inside] - np.mean(span)) / 100
-            terms = np.column_stack([-depth[inside], np.vander(along, 3)])
+            terms = np.column_stack([-depth[inside], np.vander(along, degree + 1)])
             amounts.append(np.linalg.lstsq(terms, log_mean[inside], rcond=None)[0][0])
     return float(np.clip(np.median(amounts), 0, 5)) if amounts else otherwise
 
@@ -196,9 +206,10 @@ def _find_air(air: _Air, top: Floats) -> tuple[_Air, str]:
     red, infrared = _level(bands, ground, _RED), _level(bands, ground, _INFRARED)
     greenness = (infrared - red) / (np.abs(infrared + red) + 0.04)
     dense = greenness >= max(0.5, np.quantile(greenness, 0.9))
-    dark = np.quantile(top, 0.01, axis=0)
+    visible = _level(bands, top, (_BLUE[0], _RED[1]))
+    dark = top[visible <= np.quantile(visible, 0.02)].mean(axis=0)
     # No ground is blacker than black, whatever the vegetation suggests.
-    most = _fit(air, dark, {_BLUE: 0.005, _RED: 0.005})
+    most = _fit(air, dark, {_BLUE: 0.003, _RED: 0.003})
     if dense.sum() < 5:
         usual = air if most.aerosol > air.aerosol else most
         return usual, "assumed, as the scene has no dense vegetation to measure it on"

@@ -150,7 +150,7 @@ def _faults(swath: Floats, second_detector: Flags) -> tuple[Flags, Floats]:
     logs = np.log(
         np.maximum(swath, 1e-3 * swath.max(axis=(1, 2), keepdims=True) + 1e-30), out=swath
     )
-    for band in np.flatnonzero(dead.any(axis=1)):
+    for band in np.flatnonzero(dead.any(axis=1)).tolist():
         alive = np.flatnonzero(~dead[band])
         for column in np.flatnonzero(dead[band]):
             logs[band, :, column] = logs[band, :, alive[np.abs(alive - column).argmin()]]

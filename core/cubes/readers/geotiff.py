@@ -21,7 +21,7 @@ from ..tiles import TiledSource
 from .envi import TIFF_SUFFIXES, could_be_data, files_beside, header_labels
 from .plain_tiff import plain_source
 
-_CACHE_BYTES = 32 << 20
+_CACHE_BYTES = 16 << 20
 
 
 def is_geotiff(path: Path) -> bool:
