@@ -101,7 +101,9 @@ def _compute(
         notes.append("The station was taken to be at sea level. Give --elevation if it is high.")
     height_m = 2.0
     if "wind" in weather.columns:
-        given_m = _first(station.wind_height_m, weather.columns["wind"].height_m)
+        given_m = _first(
+            station.wind_height_m, _usual(weather, "wind_height"), weather.columns["wind"].height_m
+        )
         height_m = given_m or height_m
         if given_m is None:
             notes.append("The wind was taken as measured at 2 m. If not, give --wind-height.")
@@ -125,12 +127,15 @@ def _compute(
 def _radiation_mj(weather: Weather, top_mj: Floats, daylight_h: Floats) -> Floats:
     """Solar radiation as measured, or from the hours of sunshine by equation 35."""
     radiation, sunshine = weather.values["radiation"], weather.values["sunshine"]
+    column = weather.columns.get("radiation")
+    if column and column.unit.label == "W/m²" and "daylight" in weather.columns:
+        # Daymet's "srad", beside its "dayl", is the mean over the hours of daylight alone.
+        radiation = radiation * weather.values["daylight"] / 24
     place = "on that date at this latitude"
     weather.refuse("radiation", radiation > top_mj + 1, f"more than the sun gives {place}")
     weather.refuse("sunshine", sunshine > daylight_h + 1, f"longer than the day {place}")
     # Numbers in kWh/m² are 3.6 times smaller, so that no day would look even partly sunny.
-    unstated = "radiation" in weather.columns and not weather.columns["radiation"].stated
-    if unstated and not np.any(radiation > 0.23 * top_mj):
+    if column and not column.stated and not np.any(radiation > 0.23 * top_mj):
         weather.refuse("radiation", radiation > 0, "and no day is brighter than deep overcast")
     sunny_share = np.minimum(sunshine / np.maximum(daylight_h, 0.1), 1)
     return _either(radiation, (0.25 + 0.5 * sunny_share) * top_mj)

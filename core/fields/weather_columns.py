@@ -98,12 +98,14 @@ VARIABLES = {
         _DURATION,
         (0, 24),
     ),
+    "daylight": Variable("day length", (r"^dayl\b",), _DURATION, (0, 24)),
     "radiation": Variable(
         "solar radiation",
         (r"rad\b|radia|solar|irrad|strahlung|^(rs|sr|rg|ghi|r s)\b|allsky sfc sw",),
         _RADIATION,
         (0, 50),
     ),
+    "wind_height": Variable("wind height", (r"(wind|anemo).*height|^zw\b",), _HEIGHT, (0.5, 100)),
     "wind": Variable(
         "wind speed", (r"wind|^(u|uz|ws|wspd|awnd|ff)\b|\bvent\b|viento",), _SPEED, (0, 40)
     ),
@@ -117,7 +119,7 @@ VARIABLES = {
 _OTHER = re.compile(
     r"soil|ground|grass min|apparent|feel|chill|bulb|gust|\bdir|deficit|\bnet\b|long ?wave|\buv\b"
     r"|extrat|clear|diffuse|satur|specific|absolute|\bprob|cover|\btype|\btime\b|\bqc\b|flag"
-    r"|attributes|cumul|\bts\b|precip\w* hours|wind (\w+ )?height|sun ?(rise|set)"
+    r"|attributes|cumul|\bts\b|precip\w* hours|sun ?(rise|set)"
 )
 _DAILY_MEANS = ("dew", "vapour", "radiation", "wind")
 
@@ -165,8 +167,9 @@ def _is_second_choice(first: Column, second: Column) -> bool:
 
 def _words(heading: str) -> str:
     """A heading as lower-case words and numbers: "WS2M_max (m/s)" is "ws 2 m max m s"."""
-    text = unicodedata.normalize("NFKC", heading.replace("º", "°")).replace("%", " percent ")
-    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).casefold()
+    text = unicodedata.normalize("NFKD", heading.replace("º", "°")).replace("%", " percent ")
+    text = "".join(each for each in text if not unicodedata.combining(each))
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text).casefold()
     return " ".join(re.findall(r"[^\W\d_]+|\d+(?:\.\d+)?", text))
 
 
