@@ -32,7 +32,7 @@ class TiledSource:
     ) -> None:
         self.chunk = (min(chunk[0], grid.height), min(chunk[1], grid.width))
         self._opener, self._grid, self._itemsize = opener, grid, itemsize
-        self._shared = self.chunk[0] * self.chunk[1] * count > 3 * BLOCK_VALUES
+        self._shared = chunk[0] * chunk[1] * count > 3 * BLOCK_VALUES
         self._lock, self._stack, self._users = threading.Lock(), ExitStack(), 0
         self._slab: tuple[Window, bytes, np.ndarray] | None = None
 

@@ -11,7 +11,8 @@ from leafcube.core.cubes.opening import cube_from_array, open_cube
 from leafcube.core.cubes.overrides import Overrides
 from leafcube.core.errors import LeafcubeError
 
-pytestmark = pytest.mark.filterwarnings("error")
+# rasterio's own logger fails on a message from GDAL that quotes bytes which are not UTF-8.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*rasterio._env.log_error")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 
 NM = WAVELENGTHS_NM[::10]
@@ -70,8 +71,6 @@ def test_damaged_bytes_in_a_header(folder, edits):
     survives(damage(write_envi(folder / "bytes.img", VALUES, NM, fwhm=[9] * 7), edits))
 
 
-# rasterio's own logger fails on a message from GDAL that quotes bytes which are not UTF-8.
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @settings(seeded, max_examples=60)
 @given(EDITS)
 def test_damaged_bytes_in_a_geotiff(folder, edits):

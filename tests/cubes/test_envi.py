@@ -107,6 +107,12 @@ def test_a_cube_that_gdal_misplaces_is_placed_rightly_with_a_note(tmp_path, map_
     assert any("will differ" in note for note in cube.notes)
 
 
+def test_a_header_may_stop_short_of_the_last_lines(tmp_path):
+    cube = open_cube(write_envi(tmp_path / "x.img", COUNTS, lines=10))
+    np.testing.assert_allclose(read_all(cube), COUNTS[:10] / 10000, rtol=1e-6)
+    assert "longer" in cube.notes[0]
+
+
 def test_sun_and_date_are_read(tmp_path):
     keys = {"sun_elevation": 55, "acquisition_time": "2021-02-03T10:00:00Z", "map_info": None}
     cube = open_cube(write_envi(tmp_path / "x.img", COUNTS, **keys))
@@ -119,6 +125,7 @@ def test_sun_and_date_are_read(tmp_path):
         ({"lines": 13}, "truncated"),
         ({"lines": 13, "file_compression": 1}, "truncated"),
         ({"data_type": 1}, "does not fit its header"),
+        ({"samples": 15}, "does not fit its header"),
         ({"data_type": 6}, "real type"),
         ({"interleave": "bil", "byte_order": 2}, "0 or 1"),
         ({"samples": 0}, "1 or more"),

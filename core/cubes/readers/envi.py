@@ -180,7 +180,7 @@ def _check_length(data: Path, header: Header, length: int, needed: int) -> tuple
             f"{data} is truncated: {lengths}. Copy or download it again, or correct samples, "
             "lines, bands and data type in the header."
         )
-    if length >= 2 * needed and length % needed == 0:
+    if length > needed and _fits_another_shape(header, length):
         raise LeafcubeError(
             f"{data} does not fit its header: {lengths}. Correct samples, lines, bands and data "
             "type in the header."
@@ -188,6 +188,23 @@ def _check_length(data: Path, header: Header, length: int, needed: int) -> tuple
     if length > needed:
         return (f"{data.name} is longer than it should be: {lengths}. The rest is not read.",)
     return ()
+
+
+def _fits_another_shape(header: Header, length: int) -> bool:
+    """Whether the data are a whole cube of a larger type or size, which would be read askew.
+
+    More of the slowest axis is harmless: a scan's header may stop short of its last lines.
+    """
+    length -= header.integer("header offset", 0)
+    shape = [header.integer(key) for key in ("bands", "lines", "samples")]
+    needed = math.prod(shape) * header.dtype.itemsize
+    steps = [
+        needed // shape[axis] for axis in AXES.get(header.text("interleave").lower(), (0, 1, 2))
+    ]
+    if length % needed == 0:
+        return True
+    # Padding to a disk block can be a whole number of very small steps by chance.
+    return length % steps[0] != 0 and any(step > 64 and length % step == 0 for step in steps[1:])
 
 
 def _gunzip(data: Path, header: Header, needed: int) -> Iterator[bytes]:

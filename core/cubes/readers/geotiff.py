@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from ..grid import Grid, Window
 from ..placement import place
 from ..stored import Labels, Stored, check_size, unreadable
 from ..tiles import TiledSource
+from ..wavelengths import declares_wavelengths
 from .envi import TIFF_SUFFIXES, could_be_data, files_beside, header_labels
 from .plain_tiff import plain_source
 
@@ -163,12 +163,10 @@ def _labels(raster: Any, numbers: Integers) -> Labels:
         for key, value in (raster.tags(ns="ENVI") | raster.tags()).items()
     }
     labels = own.over(header_labels(Header(Path(raster.name), fields)))
-    if labels.centres is None and not any("." in name for name in names):
-        # GDAL rounds these to whole nanometres, so they are the last resort.
-        imagery = [raster.tags(number, ns="IMAGERY") for number in numbers.tolist()]
-        centres, fwhm = (_column(imagery, key) for key in ("CENTRAL_WAVELENGTH_UM", "FWHM_UM"))
-        labels = labels if centres is None else replace(labels, centres=centres, fwhm=fwhm)
-    return labels
+    # GDAL rounds these to whole nanometres, so they are the last resort.
+    imagery = [raster.tags(number, ns="IMAGERY") for number in numbers.tolist()]
+    centres, fwhm = (_column(imagery, key) for key in ("CENTRAL_WAVELENGTH_UM", "FWHM_UM"))
+    return labels.over(Labels(None if declares_wavelengths(labels) else centres, fwhm))
 
 
 def _column(tags: list[dict[str, str]], *keys: str) -> Floats | None:
