@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 
-_GROUPS_PER_POWER = 20
-_POWERS = (2.0, 15.0)
+_GROUPS_PER_POWER = 30
+_POWERS = (2.0, 8.0)
 _LEAST_SHARE = 0.01
 _STEPS = 20
 
@@ -15,8 +15,8 @@ def average_weights(
 ) -> Floats:
     """A weight for each row of the (candidates, samples) held-out predictions. They sum to 1.
 
-    Weights fall as MSE^(-groups / 20): the candidates' likelihoods, tempered tenfold. Few samples
-    cannot tell good candidates apart, so these share alike; fitted weights would chase the noise.
+    Weights fall as MSE^(-groups / 30), with the power held from 2 to 8: tempered likelihoods. Few
+    samples cannot tell good candidates apart, so these share alike; fitted weights chase the noise.
     Then at most `most` of the candidates that are slow to map are kept, weighted to give what all
     of the slow ones gave together.
     """

@@ -29,7 +29,7 @@ def without_junk(bands: Bands, reflectance: Floats) -> Floats:
     elsewhere = _roughness(values[:, ~bands.between(*WATER_VAPOUR_NM)])
     for span_nm in WATER_VAPOUR_NM:
         inside = bands.between(span_nm)
-        noisy = junk[:, inside].any(axis=1)
+        noisy = junk[:, inside].sum(axis=1) > 0
         if inside.any() and bands.widths_nm[inside].max() < 5:
             noisy |= _roughness(values[:, inside]) > np.maximum(_ROUGH, 10 * elsewhere)
         if noisy[~broken].mean() > 0.1:

@@ -19,7 +19,7 @@ from .splits import thinned
 
 _MOST_ROWS = 350
 _WIDTHS = tuple(f"{each}{PER_FEATURE}" for each in (0.0005, 0.003, 0.015, 0.06, 0.25))
-_ALPHAS = 10 ** np.arange(-7, 2.1, 0.5)
+_ALPHAS: Floats = 10 ** np.arange(-7, 2.1, 0.5)
 _RETRIED = (0.3, 1, 3, 10, 30)
 
 
@@ -29,6 +29,14 @@ def log_likelihoods(kernel: Floats, y: Floats, alphas: Floats) -> Floats:
     variances = np.maximum(values, 0) + alphas[:, None]
     scale = np.mean(((y - y.mean()) @ vectors) ** 2 / variances, axis=1) + np.finfo(float).tiny
     return -0.5 * (len(y) * (np.log(2 * np.pi * scale) + 1) + np.log(variances).sum(axis=1))
+
+
+def _kernel(learner: Learner, x: Floats, setting: Setting) -> Floats:
+    if learner is RIDGE:
+        z = standardised(x)[0]
+        return z @ z.T
+    space = Space.of(x, learner.complete(setting))
+    return space.kernel(space.points, space.points)
 
 
 def likeliest(
@@ -54,12 +62,8 @@ def likeliest(
     grid = dict(given) if learner is RIDGE else {"gamma": _WIDTHS, **given}
     for values in product(*grid.values()):
         setting = dict(zip(grid, values, strict=True))
-        if learner is RIDGE:
-            z = standardised(x)[0]
-            kernel, alphas = z @ z.T, _ALPHAS * x.shape[1]
-        else:
-            space = Space.of(x, learner.complete(setting))
-            kernel, alphas = space.kernel(space.points, space.points), _ALPHAS
+        kernel = _kernel(learner, x, setting)
+        alphas = _ALPHAS * (x.shape[1] if learner is RIDGE else 1)
         likelihoods = log_likelihoods(kernel, y, alphas)
         choices.append((likelihoods.max(), setting, alphas[likelihoods.argmax()]))
     _, best, alpha = max(choices, key=lambda choice: choice[0])

@@ -14,7 +14,7 @@ _MOST_SETTINGS = 5000
 
 
 def checked_search(search: "Search") -> "Search":
-    """The search with its learners and parameters under their proper names, and their values read."""
+    """The search with proper names for its learners and parameters, and their values read."""
     learners = tuple(dict.fromkeys(find_learner(name).name for name in search.learners))
     parameters = {}
     for name, grid in search.parameters.items():
@@ -33,8 +33,11 @@ def checked_search(search: "Search") -> "Search":
     return replace(search, learners=learners, parameters=parameters)
 
 
-def with_learner(searches: Sequence["Search"], name: str) -> tuple["Search", ...]:
-    """The searches that try this learner, or else the first, with that learner alone."""
+def with_learner(searches: Sequence["Search"], name: str, plain: bool) -> tuple["Search", ...]:
+    """The searches that try this learner, or else the first, with that learner alone.
+
+    A `plain` learner loses the parameters that the recipe gave it.
+    """
     name = find_learner(name).name
     own = [search for search in searches if name in search.learners] or searches[:1]
     return tuple(
@@ -42,7 +45,7 @@ def with_learner(searches: Sequence["Search"], name: str) -> tuple["Search", ...
             search,
             learners=(name,),
             target_scales=search.target_scales[:1],
-            parameters={key: grid for key, grid in search.parameters.items() if key == name},
+            parameters={} if plain else {name: search.parameters.get(name, {})},
         )
         for search in own
     )

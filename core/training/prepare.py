@@ -99,9 +99,9 @@ def _groups(
     leaves = int(groups.max()) + 1
     if leaves < len(samples):
         notes.append(
-            f"The {len(samples):,} spectra are {leaves:,} independent samples. Replicates (the same "
-            "id, lab-sheet row or spectrum, or the same value with a like spectrum) stay together "
-            "in validation."
+            f"The {len(samples):,} spectra are {leaves:,} independent samples. Replicates (the "
+            "same id, lab-sheet row or spectrum, or the same value with a like spectrum) stay "
+            "together in validation."
         )
     _check_count(int(replicates.max()) + 1, "independent samples", notes, "spectra")
     if in_blocks:

@@ -207,7 +207,8 @@ def load_recipe(
     searches = recipe.search
     if learner:
         with blame("learner"):
-            searches = with_learner(searches, learner)
+            # An average's members are cut down to map fast together, which one alone need not be.
+            searches = with_learner(searches, learner, plain=recipe.average > 1)
         recipe = replace(recipe, average=1)
     if features:
         searches = tuple(replace(each, features=(features,)) for each in searches)

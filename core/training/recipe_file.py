@@ -5,14 +5,14 @@ import typing
 from difflib import get_close_matches
 from typing import Any
 
-from ..codec import Value, field_types
+from ..codec import Value
 
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
 def from_toml(kind: type[Value], table: dict[str, Any]) -> Value:
     """The dataclass `kind` with the table's keys as its fields. Raises ValueError for a mistake."""
-    hints = field_types(kind)
+    hints = typing.get_type_hints(kind)
     values = {}
     for written, value in table.items():
         key = written.replace("-", "_")

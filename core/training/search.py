@@ -1,7 +1,7 @@
 """One round of a recipe's search: select, tune and fit on one split's training rows alone."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,10 +16,10 @@ from ..learners.parameters import Setting
 from ..spectra.cells import listing
 from .data import TrainingSet
 from .pipeline import Member
-from .recipe import RANKERS, Recipe
+from .recipe import Recipe, Search
 from .selection import Subset, subsets
 from .splits import Split, as_folds, fold_numbers, thinned
-from .tuning import Trial, grid_settings, to_scale, tune
+from .tuning import Trial, only_setting, to_scale, tune
 from .views import BEST_PAIR, build_views, plain_names
 
 # Selection and tuning see at most so many rows, in a search of few candidates and in one of many.
@@ -45,7 +45,8 @@ class Entry:
     """A line's best subset of `view` and best setting on some training rows.
 
     `held_out` are its predictions on the folds of those rows, of `measured`, and `rmse` is their
-    error. `predicted` is for the split's test rows and `fitted` for the rows that were searched.
+    error, or NaN where there was nothing to choose. `predicted` is for the split's test rows and
+    `fitted` for the rows that were searched.
     """
 
     line: Line
@@ -77,7 +78,13 @@ class Study:
         self.views = {text: view for text, view in built.items() if isinstance(view, Features)}
         if not self.views:
             raise LeafcubeError(str(next(iter(built.values()))), "features")
-        self.words = plain_names(built)
+        self.unsupplied = [text for text in built if text not in self.views]
+        self.words = {
+            name: plain_names(
+                text for each in recipe.search if name in each.learners for text in each.features
+            )
+            for name in {name for each in recipe.search for name in each.learners}
+        }
         self.positive = bool(data.target.min() > 0)
         self.tasks = [
             (number, text)
@@ -97,8 +104,8 @@ class Study:
     def notes(self) -> list[str]:
         """What the bands could not supply."""
         notes = []
-        if lost := [name for text, name in self.words.items() if text not in self.views]:
-            notes.append(f"These bands cannot supply, so the search left out: {listing(lost, 4)}.")
+        if lost := list(plain_names(self.unsupplied, with_range=True).values()):
+            notes.append(f"Features that these bands cannot supply: {listing(lost, 4)}.")
         if left_out := sorted({name for view in self.views.values() for name in view.left_out}):
             notes.append(f"Indices that these bands cannot supply: {listing(left_out, 100)}.")
         return notes
@@ -106,7 +113,7 @@ class Study:
     def name_of(self, line: Line, entry: Entry | None = None) -> str:
         """A line in plain words; with its entry, the model that it came to."""
         selectors = self.recipe.search[line.search].selectors
-        features = line.alone or self.words[line.features]
+        features = line.alone or self.words[line.learner][line.features]
         if entry and line.features == BEST_PAIR:
             features = entry.view.names[0]
         elif entry and entry.subset.selector not in ("all", "each"):
@@ -126,7 +133,7 @@ class Study:
         groups = self.data.groups[rows]
         tuning = np.isin(rows, split.tune if split.tune is not None else [])
         if tuning.any() and not tuning.all():
-            folds = [(np.flatnonzero(~tuning), np.flatnonzero(tuning))]
+            folds = as_folds(tuning.astype(int))[1:]
         else:
             # Thousands of rows rank settings well enough on a few folds.
             count = self.recipe.tuning.folds if len(rows) < 1000 else 3
@@ -167,18 +174,14 @@ class Study:
                 for name, log in ((name, log) for name in search.learners for log in logs):
                     line = Line(*task, name, log, alone)
                     learner, given = LEARNERS[name], search.parameters.get(name, {})
-                    only = grid_settings(learner.grid(samples, len(subset.columns)) | given)
-                    if self.candidates == len(only) == 1 and not alone and not self._bayes(name):
-                        yield Entry(line, view, subset, only[0], measured, measured, math.nan)
-                        continue
                     scaled = replace(narrowed, log=log)
+                    only = only_setting(learner, scaled, given, self.recipe.tuning, samples)
+                    if only is not None and self.candidates == 1 and not alone:
+                        yield Entry(line, view, subset, only, measured, measured, math.nan)
+                        continue
                     setting, held_out = tune(learner, scaled, given, self.recipe.tuning, samples)
                     rmse = float(trial.errors(held_out))
                     yield Entry(line, view, subset, setting, held_out, measured, rmse)
-
-    def _bayes(self, name: str) -> bool:
-        given = self.recipe.search[0].parameters.get(name, {})
-        return self.recipe.tuning.method == "bayes" and bool(set(LEARNERS[name].space) - set(given))
 
     def _fit(self, entry: Entry, x: Floats, y: Floats) -> Member:
         scaled, ceiling = to_scale(y, entry.line.log)
@@ -186,7 +189,7 @@ class Study:
         return Member(0, predictor, log_ceiling=ceiling)
 
     def fit(self, entry: Entry, split: Split) -> tuple[Features, Member, Floats]:
-        """An entry fitted to all of a split's training rows, and its predictions of the test rows."""
+        """An entry fitted to all of a split's training rows, and what it predicts of the rest."""
         features = entry.view
         if len(entry.subset.columns) < len(features):
             features = features.select(entry.subset.columns)
@@ -194,20 +197,15 @@ class Study:
         member = self._fit(entry, x[split.train], self.data.target[split.train])
         return features, member, member(x[split.test]) if len(split.test) else np.empty(0)
 
-    def narrowed(self, entries: Sequence[Entry]) -> Recipe:
-        """The recipe that tries only these entries' features, selection and learner."""
-        searches = []
-        for entry in entries:
-            line, subset = entry.line, entry.subset
-            search = self.recipe.search[line.search]
-            own = replace(
-                search,
-                features=(line.features,),
-                learners=(line.learner,),
-                selectors=(subset.selector,),
-                keep=(subset.keep,) if subset.selector in RANKERS else search.keep[:1],
-                target_scales=("log" if line.log else "linear",),
-                parameters={k: v for k, v in search.parameters.items() if k == line.learner},
-            )
-            searches.append(own)
-        return replace(self.recipe, search=tuple(searches))
+    def narrowed(self, entry: Entry) -> Recipe:
+        """The recipe that tries only this entry's features, selection and learner."""
+        line, search = entry.line, self.recipe.search[entry.line.search]
+        own = Search(
+            (line.features,),
+            (line.learner,),
+            (entry.subset.selector,),
+            (entry.subset.keep,),
+            ("log" if line.log else "linear",),
+            {name: grid for name, grid in search.parameters.items() if name == line.learner},
+        )
+        return replace(self.recipe, search=(own,))

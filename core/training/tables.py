@@ -132,14 +132,14 @@ def _whole(study: Study, entry: Entry) -> Trial:
     )
 
 
-def _halved(rounds: Sequence[Round], study: Study, winner: Entry) -> Entry:
+def _halved(study: Study, rounds: Sequence[Round], winner: Entry) -> Entry:
     """An entry of the search that halves its features, or else the winner."""
     searches = study.recipe.search
     return next((e for e in rounds[0].entries if HALVING in searches[e.line.search].keep), winner)
 
 
 def _halving(study: Study, rounds: Sequence[Round], winner: Entry) -> ResultTable:
-    entry = _halved(rounds, study, winner)
+    entry = _halved(study, rounds, winner)
     rows = tuple(
         (
             str(len(kept)),
@@ -153,7 +153,7 @@ def _halving(study: Study, rounds: Sequence[Round], winner: Entry) -> ResultTabl
 
 
 def _stability(study: Study, rounds: Sequence[Round], winner: Entry) -> ResultTable:
-    entry = _halved(rounds, study, winner)
+    entry = _halved(study, rounds, winner)
     trial = _whole(study, entry)
     runs = [out_of_bag(replace(trial, seed=trial.seed + run))[0] for run in range(_RUNS)]
     ranks = np.argsort(np.argsort(-np.array(runs), axis=1, kind="stable"), axis=1) + 1

@@ -75,15 +75,9 @@ def train(data: TrainingSet, recipe: Recipe, progress: Progress = SILENT) -> Tra
     validation = Validation(method, rows, data.target[rows], predicted, metrics)
     leaderboard = _leaderboard(study, rounds, choice, validation, pipeline.name)
     progress("Trained", 1, tuple((each.name, each.rmse) for each in leaderboard[:_SHOWN]))
-    winner = recipe if recipe.average > 1 else study.narrowed([choice[0][0]])
-    winner = replace(
-        winner,
-        tuning=replace(
-            recipe.tuning, folds=min(recipe.tuning.folds, 10 if recipe.average > 1 else 5)
-        ),
-        validation=Scheme(),
-        tables=(),
-    )
+    # Which members an average takes depends on the bands, so it stays whole.
+    winner = recipe if recipe.average > 1 else study.narrowed(choice[0][0])
+    winner = replace(winner, validation=Scheme(), tables=())
     notes = study.notes()
     if study.candidates > 1 and len(rounds[0].searched) < len(rounds[0].split.train):
         notes.append(
@@ -166,10 +160,10 @@ def _nested(study: Study, progress: Progress) -> tuple[list[Round], Floats, Choi
     if not again:
         line = Counter(each[0][0].line for each in choices).most_common(1)[0][0]
         won = next(each[0][0] for each in choices if each[0][0].line == line)
-        final = Study(data, study.narrowed([won]))
+        final = Study(data, study.narrowed(won))
         entry = _choose(final, _rounds(final, [_everything(study)], SILENT)[0].entries)[0][0]
         choice = [(replace(entry, line=replace(entry.line, search=line.search)), 1.0)]
-    method = f"{_scheme_text(study, recipe.validation, len(splits))}"
+    method = _scheme_text(study, recipe.validation, len(splits))
     if not np.isnan(choice[0][0].rmse) or study.candidates > 1:
         method += ", with all selection and tuning inside the training part"
     return rounds, np.concatenate(predicted), choice, method

@@ -63,6 +63,15 @@ def grid_settings(grid: Grid) -> list[Setting]:
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
+def only_setting(
+    learner: Learner, trial: Trial, given: Mapping[str, tuple], tuning: Tuning, samples: int
+) -> Setting | None:
+    """The one setting that `tune` could give, if it has no choice."""
+    settings = grid_settings(learner.grid(samples, trial.x.shape[1]) | dict(given))
+    searched = tuning.method == "bayes" and set(learner.space) - set(given)
+    return None if searched or len(settings) > 1 else settings[0]
+
+
 def tune(
     learner: Learner, trial: Trial, given: Mapping[str, tuple], tuning: Tuning, samples: int
 ) -> tuple[Setting, Floats]:

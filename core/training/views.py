@@ -51,9 +51,9 @@ def order_of(text: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def plain_names(texts: Iterable[str]) -> dict[str, str]:
+def plain_names(texts: Iterable[str], with_range: bool = False) -> dict[str, str]:
     """Each text in words, without its bins and cuts unless only those tell it from another."""
-    names = {text: _in_words(text, False) for text in texts}
+    names = {text: _in_words(text, with_range) for text in texts}
     counts = Counter(names.values())
     names = {
         text: name if counts[name] == 1 else _in_words(text, True) for text, name in names.items()

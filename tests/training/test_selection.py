@@ -130,7 +130,7 @@ def test_the_likeliest_penalty_is_noise_over_prior_variance_even_with_copied_row
 def test_average_weights_follow_the_errors_and_keep_few_slow_members():
     signs = np.array([[1, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1.0]])
     predicted = signs * np.sqrt([[1], [2], [400]])
-    weights = average_weights(predicted, np.zeros(4), 60, np.ones(3, bool), 2)
+    weights = average_weights(predicted, np.zeros(4), 90, np.ones(3, bool), 2)
     assert weights == pytest.approx([8 / 9, 1 / 9, 0])
     alike = np.random.default_rng(0).normal(size=(9, 500))
     weights = average_weights(alike, np.zeros(500), 20, np.arange(9) < 3, 2)
