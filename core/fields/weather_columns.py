@@ -103,7 +103,7 @@ VARIABLES = {
         "solar radiation",
         (r"rad\b|radia|solar|irrad|strahlung|^(rs|sr|rg|ghi|r s)\b|allsky sfc sw",),
         _RADIATION,
-        (0, 50),
+        (0, 80),
     ),
     "wind_height": Variable("wind height", (r"(wind|anemo).*height|^zw\b",), _HEIGHT, (0.5, 100)),
     "wind": Variable(

@@ -59,7 +59,8 @@ WEEK_MM = [hargreaves(184 + day, *WEEK[day]) for day in range(7)]
         "Time,Date,Tmin,Tmax,P (kPa),Rain,Ea,Sunshine (hr),wind_km_hr_10m"
         "\n09:00,6-Jul-2023,12.3,21.5,100.1,0,1.409,9.25,10",
         "day,mintempF,maxtempF,vp_kPa,srad,WindSpeed,wind_height_m\n2023-07-06,54.14,70.7,1.409,22.07,2.78,10",
-        "year,yday,dayl (s),srad (W/m^2),Tmáx (deg c),Tmín (deg c),vp (Pa),u2\n2023,187,57960,380.8,21.5,12.3,1409,2.078",
+        "year,yday,dayl (s),srad (W/m^2),Tmáx (deg c),Tmín (deg c),vp (Pa),u2"
+        "\n2023,187,57960,380.8,21.5,12.3,1409,2.078",
         "date,tmin,tmax,ea,rs,wind\n,°F,°F,hPa,W/m2,km/h\n20230706,54.14,70.7,14.09,255.4,7.48",
     ],
 )
