@@ -12,7 +12,7 @@ from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
 from .grid import Grid, Window
 
-Quantity = Literal["reflectance", "radiance", "counts"]
+Quantity = Literal["reflectance", "radiance", "counts", "top-of-atmosphere"]
 
 Read = Callable[[Window, Integers], np.ndarray]
 """Gives the stored values of some bands (any order, from 0) as (bands, rows, columns).

@@ -15,6 +15,11 @@ def as_reflectance(cube: Cube, surface: bool = True) -> Cube:
         raise LeafcubeError(f"{cube.path} is empty: every pixel is fill. Choose a part with data.")
     if cube.quantity == "reflectance":
         return cube
+    if cube.quantity == "top-of-atmosphere":
+        raise LeafcubeError(
+            f"{cube.path} is not reflectance of the ground: haze and gases are still in it. Use "
+            "the scene that it was made from."
+        )
     if (numbers := hyperion_numbers(cube.bands)) is not None:
         from .conversion.atmosphere import correct_hyperion
 

@@ -57,8 +57,9 @@ def save_cube(cube: Cube, path: Path, progress: Progress, sparse: bool, all_band
     }
     if cube.bands.fwhm_nm is None:
         del lists["fwhm"]
+    origin = "approximate" if cube.approximate else "measured"
     fields = {
-        ORIGIN_KEY: "approximate" if cube.approximate else "measured",
+        ORIGIN_KEY: origin if cube.quantity == "reflectance" else cube.quantity,
         "wavelength units": "Nanometers",
         "reflectance scale factor": "1",
     }

@@ -65,9 +65,9 @@ def settle(stored: Stored, overrides: Overrides) -> Cube:
     if overrides.scale is not None:
         gain = np.full(stored.count, 1 / overrides.scale)
         cube = replace(cube, gain=gain, offset=np.zeros(stored.count), quantity="reflectance")
-    if cube.quantity == "radiance":
+    if cube.quantity != "reflectance":
         # A product that says so has fixed bands and scale, and is slow to sample.
-        return replace(cube, evidence="it is a product of radiance")
+        return replace(cube, evidence="its metadata say so")
     return _weigh(cube, stored, overrides, found or _survey(stored, declared_nodata))
 
 

@@ -12,7 +12,7 @@ from .cube import Read
 from .grid import Grid, Window
 
 # The most of one decoded tile that is kept at a time.
-_SLAB_BYTES = 48_000_000
+_SLAB_BYTES = 36_000_000
 
 
 class TiledSource:

@@ -12,7 +12,7 @@ COUNTS = np.rint(TRUTH * 10000).astype("u2")
 
 
 def test_band_scale_offset_and_tags_are_applied_once(tmp_path):
-    path = write_geotiff(tmp_path / "поле 1.tif", COUNTS + 1000, scale=1e-4)
+    path = write_geotiff(tmp_path / "поле #1 5%!.tif", COUNTS + 1000, scale=1e-4)
     with rasterio.open(path, "r+") as raster:
         raster.offsets = [-0.1] * 61
         raster.update_tags(reflectance_scale_factor=10000)

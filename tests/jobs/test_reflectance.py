@@ -177,3 +177,12 @@ def test_a_written_hyperion_scene_is_the_one_that_is_mapped(tmp_path, name):
     np.testing.assert_allclose(written.grid.transform, lazy.grid.transform)
     assert rasterio.CRS.from_wkt(written.grid.crs).to_epsg() == 32712
     assert (written.approximate, written.sun_zenith_deg) == (True, 30)
+
+
+def test_top_of_atmosphere_reflectance_is_written_but_never_mapped(tmp_path):
+    numbers = hyperion.digital_numbers(field(4, 5, hyperion.CENTRES_NM))
+    stack = write_envi(tmp_path / "stack", numbers, hyperion.CENTRES_NM, sun_elevation=55)
+    written = convert(stack, tmp_path / "out.tif", top_of_atmosphere=True)
+    assert read_all(written)[..., 0].min() > 0.1
+    with pytest.raises(LeafcubeError, match="haze and gases are still in it"):
+        as_reflectance(written)

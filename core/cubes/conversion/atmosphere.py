@@ -86,7 +86,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
         )
     if not surface:
         note = "This is reflectance at the top of the atmosphere: haze and gases are still in it."
-        return replace(cube, notes=(*cube.notes, note))
+        return replace(cube, quantity="top-of-atmosphere", notes=(*cube.notes, note))
 
     usable = cube.usable
     bands = cube.bands.take(usable)

@@ -19,7 +19,7 @@ from ..settling import drop_bands, per_band
 from ..stored import Stored
 from .known import flat_reflectances, is_saturated, spectral_reflectances
 
-_MOST_LINES = 400
+_MOST_LINES = 200
 
 _At = Callable[[Window, Integers], Floats]
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from ...arrays import Floats
 from ...errors import LeafcubeError
 from ...spectra.envi_header import Header, find_header, read_header
+from ..cube import Quantity
 from ..placement import place
 from ..raw import AXES, RawSource, open_bytes
 from ..stored import Labels, Stored, check_size, unreadable, zenith_from
@@ -20,8 +21,13 @@ from ..unpacked import Unpacked
 DATA_SUFFIXES = ("", ".img", ".dat", ".raw", ".bil", ".bsq", ".bip", ".cue", ".hyspex", ".bin")
 TIFF_SUFFIXES = (".tif", ".tiff")
 
-# The key, or GeoTIFF tag, by which a cube that Leafcube wrote says "measured" or "approximate".
+# The key, or GeoTIFF tag, by which a cube that Leafcube wrote says one of `_ORIGINS`.
 ORIGIN_KEY = "leafcube reflectance"
+_ORIGINS: dict[str, Quantity] = {
+    "measured": "reflectance",
+    "approximate": "reflectance",
+    "top-of-atmosphere": "top-of-atmosphere",
+}
 
 # Files that share a cube's name, but never hold its pixels.
 _SIDECARS = (
@@ -96,7 +102,7 @@ def header_labels(header: Header) -> Labels:
         sun_zenith_deg=_sun_zenith_deg(header),
         day_of_year=_day_of_year(header),
         exposure=_exposure(header) if gain is None else None,
-        quantity="reflectance" if origin else None,
+        quantity=_ORIGINS.get(origin),
         approximate=origin == "approximate" if origin else None,
     )
 
