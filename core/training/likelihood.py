@@ -14,7 +14,7 @@ from ..learners.kernel_space import Space
 from ..learners.learner import Learner, standardised
 from ..learners.parameters import PER_FEATURE, Setting
 from ..learners.ridge import RIDGE
-from .replicates import labels_of
+from .replicates import leaves_of
 from .splits import thinned
 
 _MOST_ROWS = 350
@@ -54,7 +54,7 @@ def likeliest(
     """
     if learner not in (RIDGE, KERNEL_RIDGE) or "linear" in given:
         return None
-    leaves = labels_of(zip(groups.tolist(), y.tolist(), strict=True))
+    leaves = leaves_of(groups, y)
     rows = thinned(leaves, min(len(np.unique(leaves)), _MOST_ROWS), seed)
     independent = min(len(rows), len(np.unique(groups))) > 0.7 * len(y)
     x, y = np.asarray(x[rows], float), y[rows]

@@ -12,7 +12,7 @@ from ..spectra.samples import Samples, take
 from .data import MIN_GROUPS, MIN_SAMPLES, TrainingSet
 from .gaps import bridge_gaps, complete_part, spans_text, without_junk
 from .recipe import Recipe
-from .replicates import labels_of, look_alikes, merged
+from .replicates import labels_of, leaves_of, look_alikes, merged, same_ids
 from .splits import renumbered
 from .target import target_values
 
@@ -89,13 +89,16 @@ def _groups(
     """Each sample's leaf, and the group of leaves or pixels that it is validated with."""
     blocks = samples.columns.get(BLOCK_COLUMN, ()) if samples.level == "canopy" else ()
     in_blocks = len(set(blocks)) >= MIN_GROUPS and all(blocks)
-    same = [labels_of(name or None for name in samples.ids)]
+    same = [same_ids(samples.ids, reflectance, target)]
     same.append(labels_of(row.tobytes() for row in reflectance))
     if samples.sheet_rows is not None:
         same.append(labels_of(row if row >= 0 else None for row in samples.sheet_rows))
+    replicates = groups = merged(same)
     # Pixels share the values of a coarser reference raster, and their blocks hold them together.
-    alike, maybe = (same[0], same[0]) if in_blocks else look_alikes(reflectance, target)
-    replicates, groups = merged([*same, alike]), merged([*same, maybe])
+    if not in_blocks:
+        firsts, which = np.unique(leaves_of(replicates, target), return_inverse=True)
+        alike, maybe = look_alikes(reflectance[firsts], target[firsts])
+        replicates, groups = merged([replicates, alike[which]]), merged([replicates, maybe[which]])
     leaves = int(groups.max()) + 1
     if leaves < len(samples):
         notes.append(
@@ -123,8 +126,7 @@ def _groups(
 def _with_replicates_cleaned(
     data: TrainingSet, replicates: Integers, recipe: Recipe, notes: list[str]
 ) -> TrainingSet:
-    # Spectra that share an id but not a value are different leaves, and must not be averaged.
-    leaves = labels_of(zip(replicates.tolist(), data.target.tolist(), strict=True))
+    leaves = leaves_of(replicates, data.target)
     if recipe.cleaning.drop_deviant:
         kept = ~deviant_replicates(data.reflectance, leaves)
         _note_left_out(notes, data, kept, "that lie far from their replicates")

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from ..arrays import Floats, Integers
+from ..spectra.cleaning import average_replicates
 from .splits import renumbered
 
 _SHAPE_BINS = 40
@@ -17,11 +18,34 @@ _ALIKE = 0.4
 
 
 def labels_of(keys: Iterable[Hashable | None]) -> Integers:
-    """One number for each distinct key. A key of None is equal to no other."""
+    """The first row that has each row's key. A key of None is equal to no other."""
     seen: dict[Hashable, int] = {}
     return np.array(
         [row if key is None else seen.setdefault(key, row) for row, key in enumerate(keys)]
     )
+
+
+def leaves_of(groups: Integers, target: Floats) -> Integers:
+    """Labels for the leaves within groups: spectra with different values are different leaves."""
+    return labels_of(zip(groups.tolist(), target.tolist(), strict=True))
+
+
+def same_ids(ids: Sequence[str], reflectance: Floats, target: Floats) -> Integers:
+    """Labels that join samples with one id, unless the ids are a count that starts again.
+
+    Sheets often number each species or day from 1. That shows in many repeated numbers whose
+    samples are no more alike, in value or in spectrum, than any two samples.
+    """
+    labels = labels_of(name or None for name in ids)
+    _, inverse = np.unique(labels, return_inverse=True)
+    repeats = len(ids) - int(inverse.max()) - 1
+    if repeats < 10 or not all(name.isdecimal() for name in ids):
+        return labels
+    for values in (target[:, None], _shapes(reflectance)):
+        within = np.sum((values - average_replicates(values, labels)[inverse]) ** 2) / repeats
+        if within < 0.75 * values.var(axis=0).sum():
+            return labels
+    return leaves_of(labels, target)
 
 
 def merged(labelings: Sequence[Integers]) -> Integers:

@@ -60,6 +60,10 @@ class Entry:
     fitted: Floats | None = None
 
 
+# The entries that make a model and their weights, heaviest first.
+Choice = list[tuple[Entry, float]]
+
+
 @dataclass(frozen=True, eq=False)
 class Round:
     """A split, the part of its training rows that was searched, and each line's entry."""

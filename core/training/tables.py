@@ -11,7 +11,7 @@ from ..learners.catalogue import LEARNERS
 from .evidence import Curve, Metrics, ResultTable
 from .metrics import metrics_of, rmse_of, rpd_class
 from .recipe import HALVING
-from .search import Entry, Line, Round, Study
+from .search import Choice, Entry, Line, Round, Study
 from .selection import component_errors, halvings, out_of_bag, significance
 from .splits import Split
 from .tuning import Trial
@@ -201,7 +201,21 @@ _MAKERS: dict[str, Callable[[Study, Sequence[Round], Entry], ResultTable]] = {
 }
 
 
-def results_tables(study: Study, rounds: Sequence[Round], winner: Entry) -> tuple[ResultTable, ...]:
-    """The tables that the recipe asks for, but for those with nothing in them."""
-    tables = (_MAKERS[name](study, rounds, winner) for name in study.recipe.tables)
-    return tuple(table for table in tables if table.rows)
+def _members(study: Study, choice: Choice) -> ResultTable:
+    rows = tuple(
+        (
+            study.name_of(entry.line, entry),
+            weight,
+            ", ".join(f"{name}={value}" for name, value in entry.setting.items()),
+        )
+        for entry, weight in choice
+    )
+    return ResultTable("The model and its settings", ("Model", "Weight", "Settings"), rows)
+
+
+def results_tables(
+    study: Study, rounds: Sequence[Round], choice: Choice
+) -> tuple[ResultTable, ...]:
+    """The recipe's tables that have something in them, and then what the model is made of."""
+    tables = (_MAKERS[name](study, rounds, choice[0][0]) for name in study.recipe.tables)
+    return (*(table for table in tables if table.rows), _members(study, choice))

@@ -16,11 +16,9 @@ from .evidence import Contender, Curve, ResultTable, Validation
 from .metrics import contender, metrics_of, rmse_of
 from .pipeline import Pipeline, assembled
 from .recipe import Recipe, Scheme
-from .search import Entry, Line, Round, Study
+from .search import Choice, Entry, Line, Round, Study
 from .splits import Split, outer_splits
 from .tables import curves_by_order, held_out_by_line, results_tables
-
-Choice = list[tuple[Entry, float]]
 
 _LINEAR = ("plsr", "ridge", "mlr")
 # Simulated sets this large are searched once and not in every fold.
@@ -66,7 +64,7 @@ def train(data: TrainingSet, recipe: Recipe, progress: Progress = SILENT) -> Tra
         rounds, predicted, choice, method = validate(study, progress.part(0.02, 0.92))
         progress("Fitting the model", 0.92)
         pipeline = _pipeline(study, choice)
-        tables = results_tables(study, rounds, choice[0][0])
+        tables = results_tables(study, rounds, choice)
 
     rows = np.concatenate([each.split.test for each in rounds])
     order = np.argsort(rows, kind="stable")
@@ -161,7 +159,8 @@ def _nested(study: Study, progress: Progress) -> tuple[list[Round], Floats, Choi
         line = Counter(each[0][0].line for each in choices).most_common(1)[0][0]
         won = next(each[0][0] for each in choices if each[0][0].line == line)
         final = Study(data, study.narrowed(won))
-        entry = _choose(final, _rounds(final, [_everything(study)], SILENT)[0].entries)[0][0]
+        entries = _rounds(final, [_everything(study)], SILENT)[0].entries
+        entry = next((each for each in entries if each.line.alone == line.alone), entries[0])
         choice = [(replace(entry, line=replace(entry.line, search=line.search)), 1.0)]
     method = _scheme_text(study, recipe.validation, len(splits))
     if not np.isnan(choice[0][0].rmse) or study.candidates > 1:
@@ -226,7 +225,7 @@ def _pipeline(study: Study, choice: Choice) -> Pipeline:
     first = choice[0][0]
     name = study.name_of(first.line, first)
     if len(choice) > 1:
-        name = f"Average of {len(choice)} models, led by {name[0].lower()}{name[1:]}"
+        name = f"Weighted average of the best {len(choice)} models"
     return assembled(name, parts, study.data.reflectance)
 
 

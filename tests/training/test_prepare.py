@@ -92,6 +92,13 @@ def test_ids_sheet_rows_copies_and_the_group_column_merge():
     assert groups[:11].tolist() == [0, 0, 1, 1, 2, 2, 3, 4, 5, 0, 6]
 
 
+def test_a_count_that_starts_again_names_no_replicates_but_a_plants_number_does():
+    ids = [str(row % 20 + 1) for row in range(40)]
+    assert prepared(samples_of(SPECTRA, ids=ids, chl=PIGMENT))[0].groups.max() == 39
+    a_week_on = np.r_[PIGMENT[:20], PIGMENT[:20] + 3]
+    assert prepared(samples_of(SPECTRA, ids=ids, chl=a_week_on))[0].groups.max() == 19
+
+
 @pytest.mark.parametrize("noise", [0.001, 0.01, 0.03])
 @pytest.mark.parametrize("decimals", [6, 1])
 def test_noisy_repeats_under_different_names_stay_together(noise, decimals):

@@ -39,7 +39,8 @@ def test_a_recipe_learns_and_prints_its_tables(name):
     assert error / 2.5 < result.validation.metrics.rmse < error * 2.5
     assert sum(each.chosen for each in result.leaderboard) == 1
     assert len({each.name for each in result.leaderboard}) == len(result.leaderboard)
-    assert len(result.tables) == len(load_recipe(name).tables)
+    assert len(result.tables) == len(load_recipe(name).tables) + 1
+    assert sum(row[1] for row in result.tables[-1].rows) == pytest.approx(1)
     assert all(len(row) == len(table.header) for table in result.tables for row in table.rows)
 
 
