@@ -12,6 +12,8 @@ from ..errors import LeafcubeError
 from ..mapping.engine import blank
 from ..mapping.status import Status
 
+TRAIT = "water demand"
+
 # The Kc line was fitted on MODIS's bands. Cubes without them may use one from the wider span.
 _RED_NM, _WIDER_RED_NM = (620.0, 670.0), (600.0, 690.0)
 _INFRARED_NM, _WIDER_INFRARED_NM = (841.0, 876.0), (760.0, 920.0)
@@ -93,7 +95,7 @@ class DemandPainter:
     budget: Budget
     approximate: bool = False
     field_kc: Callable[[Window], Floats] | None = None
-    trait: str = "water demand"
+    trait: str = TRAIT
 
     @property
     def units(self) -> str:

@@ -17,6 +17,7 @@ from ..errors import LeafcubeError
 from ..mapping.status import BAND_NAMES, Status
 from ..mapping.summary import MapSummary
 from ..mapping.tally import Tally
+from .demand import TRAIT
 
 TILE = 1024
 
@@ -50,7 +51,8 @@ class Map:
             return "a day"
         if self.units == "mm" and "days" in self.tags:
             return f"in {self.tags['days']} days"
-        return None
+        # A model of such a map keeps its trait and units, but not its days.
+        return "over the map's days" if (self.trait, self.units) == (TRAIT, "mm") else None
 
     def values(self, window: Window) -> Floats:
         """(rows, columns), with NaN where there is no value."""

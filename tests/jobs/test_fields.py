@@ -101,7 +101,16 @@ def test_a_mosaic_says_what_it_holds_through_its_files(tmp_path):
     assert (row["volume_m3"], row["uncertainty"], row["units"]) == ("40", "1", "mm")
 
 
-def test_any_scaled_raster_and_points_with_a_buffer(tmp_path):
+@pytest.mark.parametrize(
+    ("trait", "units", "volume_m3"),
+    [("water demand", "mm", 140), ("ET", "mm/d", 140), ("leaf water", "mm", None)],
+)
+def test_only_depths_of_water_give_volumes(tmp_path, trait, units, volume_m3):
+    modelled = write_map(tmp_path / "m.tif", GRID, STEPS, trait=trait, units=units)
+    assert summarise(tmp_path, "out.csv", map=modelled).volume_m3 == volume_m3
+
+
+def test_any_raster_and_points_with_a_buffer(tmp_path):
     raster = write_raster(tmp_path / "ndvi.tif", GRID, np.tile(np.int16([7, -1]), (30, 20)), -1)
     points = write_layer(tmp_path / "p.gpkg", [shapely.Point(WEST + 100, NORTH - 100)])
     with pytest.raises(LeafcubeError, match="--buffer"):
