@@ -3,6 +3,7 @@
 Importing that package compiles its kernels, which takes seconds, so only its tables are read.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -24,6 +25,10 @@ CONSTITUENTS = (
     "water_cm",
     "dry_matter_g_cm2",
 )
+
+# Chlorophyll glows in two peaks, which a spectrometer takes for reflectance and PROSPECT leaves
+# out: their centre and width in nm, and a usual height.
+FLUORESCENCE = ((686, 9, 0.012), (742, 18, 0.016))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,3 +60,9 @@ def _table() -> Floats:
         for name in ("prospect_d_spectra.txt", "soil_reflectance.txt")
     )
     return np.vstack([leaf[1:], soil])
+
+
+def bumps(centres_nm: Floats, shapes: Sequence[tuple[float, float, float]]) -> Floats:
+    """A (bumps, bands) Gaussian for each centre, width and height."""
+    centre, width, height = np.array(shapes, np.float32).T[:, :, None]
+    return height * np.exp(-0.5 * ((centres_nm - centre) / width) ** 2)

@@ -6,8 +6,6 @@ import numpy as np
 
 from ..arrays import Floats
 
-PLAIN_SHARE = 0.4
-
 
 class Draws:
     """Each draw is a float32 (pixels, 1) column, which broadcasts over the bands.
@@ -16,10 +14,10 @@ class Draws:
     what real ones have besides. A model then stays sharp on the first and sturdy on the second.
     """
 
-    def __init__(self, pixels: int, seed: Sequence[int]) -> None:
+    def __init__(self, pixels: int, seed: Sequence[int], plain_share: float) -> None:
         self.pixels, self.seed = pixels, tuple(seed)
         self.random = np.random.default_rng(self.seed)
-        self.rough = (~self.chance(PLAIN_SHARE)).astype(np.float32)
+        self.rough = (~self.chance(plain_share)).astype(np.float32)
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> Floats:
         return low + (high - low) * self.random.random((self.pixels, 1), np.float32)

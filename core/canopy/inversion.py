@@ -8,7 +8,7 @@ from ..arrays import Floats
 from .prospect import Prospect
 
 # Layers, the six constituents, then the flat share that wax, hair or dust reflects at the surface.
-# The weak pull towards a usual leaf settles what the bands cannot show, such as water in the visible.
+# A weak pull towards a usual leaf settles what the bands cannot show, such as water in the visible.
 _USUAL = np.array([1.5, 35.0, 8.0, 1.0, 0.0, 0.012, 0.005, 0.0])
 _SPREAD = np.array([0.5, 60.0, 15.0, 15.0, 0.5, 0.02, 0.004, 0.04])
 _LOWEST = np.array([1.0, 0.0, 0.0, 0.0, 0.0, 0.0005, 0.001, -0.02])

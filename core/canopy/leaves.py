@@ -15,6 +15,10 @@ from .prospect import Prospect
 # Canopies are simulated on this grid: fine where the pigments and the red edge are.
 GRID = Bands(np.r_[np.arange(404.0, 800, 4), np.arange(800.0, 2450, 8)])
 _FITTED = Bands(np.r_[np.arange(440.0, 800, 5), np.arange(800.0, 2401, 20)])
+# The most that a clean leaf's surface reflects beyond PROSPECT's.
+_BARE_SURFACE = 0.015
+# How far real leaves lie from their fit around the red edge, on average.
+_USUAL_DEPARTURE = 0.006
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +27,9 @@ class Leaves:
 
     Reflectance is as measured, and transmittance is PROSPECT's. `mottling` is how each changes when
     the leaves of a plant differ around these: for half of them with 50% more pigment, and half with
-    50% less. `coating` is the reflectance that the trait adds at the surface, as dust does; it is
-    0 for a trait that lies inside the leaf.
+    50% less. `coating` is the reflectance that dust, wax or hair adds at the surface, and
+    `trait_coats` says that the trait itself is that coating. `doubt`, from 0 to 1, is how far the
+    leaves depart from PROSPECT, and so how far its transmittance may be out.
     """
 
     rows: Integers
@@ -33,6 +38,8 @@ class Leaves:
     transmittance: Floats
     mottling: tuple[Floats, Floats]
     coating: Floats
+    trait_coats: bool
+    doubt: float
 
 
 def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
@@ -55,13 +62,18 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
     even = model(layers, contents)
     paler, darker = (model(layers, contents * (share, share, 1, 1, 1, 1)) for share in (0.5, 1.5))
     reflected, transmitted = ((paler[i] + darker[i]) / 2 - even[i] for i in range(2))
+    by_trait = _coating(fitted, measured[rows], data.target[rows])
+    coating = by_trait if by_trait.any() else np.maximum(fit.surface[rows] - _BARE_SURFACE, 0)
+    departure = (measured - fit.reflectance)[rows].mean(axis=0)[fitted.between((640, 800))]
     return Leaves(
         rows,
         constants,
         np.clip(data.reflectance[rows] @ data.bands.weights(grid), 0.002, 0.9).astype(np.float32),
         ((1 - fit.surface[rows, None]) * even[1]).astype(np.float32),
         (reflected.astype(np.float32), transmitted.astype(np.float32)),
-        _coating(fitted, measured[rows], data.target[rows]).astype(np.float32)[:, None],
+        coating.astype(np.float32)[:, None],
+        bool(by_trait.any()),
+        min(float(departure.std()) / _USUAL_DEPARTURE, 1) if len(departure) else 1.0,
     )
 
 

@@ -14,6 +14,7 @@ from ..threads import in_threads
 from ..training.data import TrainingSet
 from .conditions import Conditions
 from .draws import Draws
+from .kinds import Kind
 from .leaves import leaves_of
 from .scenes import Scenes
 from .sensor import Sensor
@@ -23,11 +24,30 @@ _BATCH = 500
 _NOISY_COPIES, _MOST_NOISY = 6, 6_000
 
 
+@dataclass(frozen=True)
+class _Mix:
+    """The kinds of pixel, in turn, and the share that get none of a real scene's faults."""
+
+    kinds: tuple[Kind, ...]
+    plain_share: float
+
+
+_USUAL = _Mix((Kind.LAYER, Kind.LAYER, Kind.LAYER, Kind.CROWN) * 2 + (Kind.SINGLE_LEAF,), 0.55)
+# Haze, glare and dark crowns look just like more or less of a coating, so a model that was taught
+# to ignore them would miss the coating too.
+_COATED = _Mix((Kind.LAYER,) * 8 + (Kind.SINGLE_LEAF,), 0.8)
+
+
 @dataclass(frozen=True, eq=False)
 class Lifted:
-    """Simulated canopies. All that come from one leaf are in that leaf's group."""
+    """Simulated canopies and each one's `Kind`. All from one leaf are in that leaf's group.
+
+    `coated` says that the trait lies on the leaves, as dust does.
+    """
 
     data: TrainingSet
+    kinds: Integers
+    coated: bool
     notes: tuple[str, ...]
 
 
@@ -38,14 +58,15 @@ def lift(
     progress("Checking the leaves", 0)
     leaves = leaves_of(data, bands)
     scenes, sensor = Scenes(leaves, conditions), Sensor(leaves.constants.bands, bands)
-    # Haze looks just like a coating, so a model taught to ignore the one would miss the other.
-    coated = bool(leaves.coating.any())
+    coated = leaves.trait_coats
     chosen = _evened(data.target[leaves.rows], CANOPIES)
-    pixels = _in_batches(
-        chosen,
-        lambda which, draw: sensor.outdoors(scenes(which, draw), draw, hazy=not coated),
-        progress.part(0.2, 1),
-    )
+    mix = _COATED if coated else _USUAL
+    kinds = np.resize(mix.kinds, CANOPIES)
+
+    def simulate(part: slice, draw: Draws) -> Floats:
+        return sensor.outdoors(scenes(chosen[part], kinds[part], draw), draw, hazy=not coated)
+
+    pixels = _in_batches(CANOPIES, simulate, mix.plain_share, progress.part(0.2, 1))
 
     notes = []
     if left_out := np.setdiff1d(np.arange(len(data)), leaves.rows).tolist():
@@ -58,9 +79,10 @@ def lift(
         )
     # The mask keeps deep shade and nearly bare ground from the model, so it need not learn them.
     if shows_vegetation(bands) and (green := vegetation_test(bands)(pixels)).mean() > 0.5:
-        chosen, pixels = chosen[green], pixels[green]
+        chosen, kinds, pixels = chosen[green], kinds[green], pixels[green]
     rows = leaves.rows[chosen]
-    return Lifted(TrainingSet(bands, pixels, data.target[rows], data.groups[rows]), tuple(notes))
+    canopies = TrainingSet(bands, pixels, data.target[rows], data.groups[rows])
+    return Lifted(canopies, kinds, coated, tuple(notes))
 
 
 def as_imaged(data: TrainingSet, bands: Bands) -> TrainingSet:
@@ -71,7 +93,11 @@ def as_imaged(data: TrainingSet, bands: Bands) -> TrainingSet:
     """
     rows = np.tile(np.arange(len(data)), max(1, min(_NOISY_COPIES, _MOST_NOISY // len(data))))
     sensor = Sensor(data.bands, bands)
-    pixels = _in_batches(rows, lambda which, draw: sensor.indoors(data.reflectance[which], draw))
+    pixels = _in_batches(
+        len(rows),
+        lambda part, draw: sensor.indoors(data.reflectance[rows[part]], draw),
+        _USUAL.plain_share,
+    )
     return TrainingSet(bands, pixels, data.target[rows], data.groups[rows])
 
 
@@ -82,19 +108,23 @@ def _evened(target: Floats, count: int) -> Integers:
     """
     knots = np.linspace(target.min(), target.max(), 50)
     density = np.exp(-0.5 * ((knots[:, None] - target) / (0.4 * target.std())) ** 2).sum(axis=1)
-    shares = np.cumsum(np.interp(target, knots, density) ** -0.4)
+    shares = np.cumsum(np.interp(target, knots, density) ** -0.3)
     return np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
 
 
 def _in_batches(
-    rows: Integers, simulate: Callable[[Integers, Draws], Floats], progress: Progress = SILENT
+    count: int,
+    simulate: Callable[[slice, Draws], Floats],
+    plain_share: float,
+    progress: Progress = SILENT,
 ) -> Floats:
     def batch(start: int) -> Floats:
-        which = rows[start : start + _BATCH]
-        return simulate(which, Draws(len(which), [start]))
+        return simulate(
+            slice(start, start + _BATCH), Draws(min(_BATCH, count - start), [start], plain_share)
+        )
 
     batches = []
-    for pixels in in_threads(batch, range(0, len(rows), _BATCH)):
+    for pixels in in_threads(batch, range(0, count, _BATCH)):
         batches.append(pixels)
-        progress("Simulating canopies", len(batches) * _BATCH / (len(rows) + _BATCH))
+        progress("Simulating canopies", len(batches) * _BATCH / (count + _BATCH))
     return np.concatenate(batches)

@@ -4,27 +4,29 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from .conditions import Conditions
+from .constants import FLUORESCENCE, bumps
 from .draws import Draws
+from .kinds import Kind
 from .leaves import Leaves
 from .prospect import Prospect
 from .sail import Foliage, geometry_of
 
 _SOIL_DRYNESS = {"dark": (0.0, 0.25), "bright": (0.6, 1.0)}
-_CROWN_SHARE, _SINGLE_LEAF_SHARE = 0.15, 0.18
 
 
 class Scenes:
-    """Call it with the leaves to use, for the (pixels, bands) reflectance of their canopies."""
+    """Call it with each pixel's leaf and `Kind`, for their (pixels, bands) reflectance."""
 
     def __init__(self, leaves: Leaves, conditions: Conditions) -> None:
         self._leaves, self._conditions = leaves, conditions
         bands = leaves.constants.bands
         self._nm = bands.centres_nm.astype(np.float32)
+        self._glow = bumps(self._nm, FLUORESCENCE).sum(axis=0)
         self._dead = _dead_leaves(Prospect(leaves.constants))
         bare = conditions.bare_soil
         self._bare = bare and (bare.reflectance @ bare.bands.weights(bands)).astype(np.float32)
 
-    def __call__(self, which: Integers, draw: Draws) -> Floats:
+    def __call__(self, which: Integers, kinds: Integers, draw: Draws) -> Floats:
         conditions = self._conditions
         geometry = geometry_of(
             leaf_angle_deg=draw.uniform(*conditions.leaf_angle_deg)[:, 0],
@@ -42,11 +44,11 @@ class Scenes:
         light = foliage.over(soil, leaf_area)
         pixels = light.in_sun + sky_share * (light.in_sky - light.in_sun)
         pixels = np.where(
-            draw.chance(_CROWN_SHARE), _crowns(foliage, soil, leaf_area, draw), pixels
+            kinds[:, None] == Kind.CROWN, _crowns(foliage, soil, leaf_area, draw), pixels
         )
-        single = _single_leaves(foliage, soil, leaf_area, sky_share, draw)
-        single += draw.uniform() * draw.uniform() * (pixels - single)
-        pixels = np.where(draw.chance(_SINGLE_LEAF_SHARE) * draw.rough, single, pixels)
+        leaves = _single_leaves(foliage, soil, leaf_area, sky_share, draw)
+        leaves += draw.uniform() ** 2 * (pixels - leaves)
+        pixels = np.where(kinds[:, None] == Kind.SINGLE_LEAF, leaves, pixels)
         # Bare ground between rows and plants, in sun or in shade.
         return pixels + draw.mostly_small(0.35) * (soil * draw.uniform(0.2, 1) - pixels)
 
@@ -55,12 +57,18 @@ class Scenes:
         leaves = self._leaves
         mottled = draw.mostly_small(1, power=4)
         reflectance = leaves.reflectance[which] + mottled * leaves.mottling[0][which]
+        # Leaves glow less under the sun than they did under the spectrometer's lamp, or more.
+        reflectance = np.maximum(
+            reflectance - draw.uniform(-0.3, 1) * draw.rough * self._glow, 0.002
+        )
         through = leaves.transmittance[which] + mottled * leaves.mottling[1][which]
 
         # Transmittance is only an estimate; twigs and coatings stop light, and veins leak it.
-        through *= (1 + draw.normal(0.04)) * (1 - draw.uniform() * (0.06 + 0.15 * draw.rough))
-        through *= np.exp(-draw.uniform(0.2, 1.3) * leaves.coating[which] / 0.07)
-        through += draw.uniform(0, 0.03) * (1 - 2 * through)
+        through *= (1 + draw.normal(0.04)) * (
+            1 - draw.uniform() * (0.06 * leaves.doubt + 0.15 * draw.rough)
+        )
+        through *= np.exp(-draw.uniform(0.4, 1.2) * leaves.coating[which] / 0.07)
+        through += draw.uniform(0, 0.03 * leaves.doubt) * (1 - 2 * through)
         through = np.clip(through, 0, 0.995 - reflectance)
 
         # Curled and backlit leaves show the sensor more of the light that they transmit.
@@ -97,7 +105,7 @@ def _crowns(foliage: Foliage, soil: Floats, leaf_area: Floats, draw: Draws) -> F
     They scatter ω (1 - p) / (1 - p ω) of the light that they stop, for a leaf albedo ω.
     """
     albedo, geometry = foliage.reflectance + foliage.transmittance, foliage.geometry
-    again = draw.uniform(0.35, 0.88)
+    again = draw.uniform(0.4, 0.85)
     scattered = -np.expm1(-geometry.sun * leaf_area) * albedo * (1 - again) / (1 - again * albedo)
     gaps = np.exp(-(geometry.sun + geometry.view) * leaf_area)
     return draw.uniform(0.45, 0.75) * scattered + gaps * soil
@@ -115,7 +123,7 @@ def _single_leaves(
     beam = sunlit * (1 - sky_share) * draw.uniform(0.1, 1.3)
     from_front, tilt = draw.chance(0.85), draw.uniform(0, 0.45)
     # A leaf that stands clear of its neighbours gets less of their light.
-    crowding = np.minimum(draw.uniform(-0.3, 2), 1).clip(0)
-    front = beam * from_front + 0.05 + crowding * (down + tilt * (up - down))
+    crowding = np.clip(draw.uniform(-0.5, 3), 0, 1)
+    front = beam * from_front + 0.1 * (1 - crowding) + crowding * (down + tilt * (up - down))
     back = crowding * (beam * ~from_front + up + tilt * (down - up))
     return foliage.reflectance * front + foliage.transmittance * back

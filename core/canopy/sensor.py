@@ -1,11 +1,10 @@
 """What a real sensor, and the correction of its data, make of a spectrum."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..arrays import Floats
 from ..bands import Bands
+from .constants import bumps
 from .draws import Draws
 
 # What is left of gases after a correction: centre and width in nm, and strength.
@@ -24,7 +23,7 @@ _RIPPLES_NM = np.arange(400, 2501, 100)
 
 
 class Sensor:
-    """Takes (pixels, bands) spectra at `source` to the `seen` bands, with a real sensor's faults."""
+    """Takes (pixels, bands) spectra at `source` to the `seen` bands, with a sensor's faults."""
 
     def __init__(self, source: Bands, seen: Bands) -> None:
         centres_nm, widths_nm = seen.centres_nm, seen.widths_nm
@@ -34,8 +33,8 @@ class Sensor:
         self._per_nm_of_shift = ((longer - shorter) / 2).astype(np.float32)
         wider = source.weights(Bands(centres_nm, np.hypot(widths_nm, 20)))
         self._blur = wider.astype(np.float32) - self._exact
-        self._ripples = _bumps(self._nm, [(nm, 70, 1) for nm in _RIPPLES_NM])
-        self._gases = _bumps(self._nm, _GASES)
+        self._ripples = bumps(self._nm, [(nm, 70, 1) for nm in _RIPPLES_NM])
+        self._gases = bumps(self._nm, _GASES)
 
     def indoors(self, spectra: Floats, draw: Draws) -> Floats:
         """With uneven light and noise, as any camera has them."""
@@ -68,9 +67,3 @@ class Sensor:
         )
         seen = seen * (1 + fault * draw.uniform(0, 0.016) * gain)
         return seen + draw.uniform(0.2, 1.6) * (0.01 * seen * shot + 0.002 * dark)
-
-
-def _bumps(centres_nm: Floats, shapes: Sequence[tuple[float, float, float]]) -> Floats:
-    """A (bumps, bands) Gaussian for each centre, width and height."""
-    centre, width, height = np.array(shapes, np.float32).T[:, :, None]
-    return height * np.exp(-0.5 * ((centres_nm - centre) / width) ** 2)

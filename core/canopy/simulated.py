@@ -6,12 +6,15 @@ import numpy as np
 
 from ..arrays import Floats
 from ..bands import Bands
-from .constants import constants_at
+from .constants import FLUORESCENCE, bumps, constants_at
 from .prospect import Prospect
 
 # Two real leaves with the same contents differ by about this much in what they absorb, because
 # chloroplasts clump and the laboratory errs. Without it, a model would trust itself too far.
 _UNEVENNESS = 0.13
+# Real leaves reflect less than PROSPECT's with the same chlorophyll and water. These factors take
+# out most of that bias on 200 leaves of the ANGERS data.
+_ACTING = (1.2, 1, 1, 1, 1.2, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +36,26 @@ def simulate_leaves(bands: Bands, count: int, random: np.random.Generator) -> Si
         return (random.random(count) < share) * random.uniform(0, most, count)
 
     chlorophyll = 1 + 104 * random.beta(1.6, 2.6, count)
-    thickness = around(1, 0.35) * (0.75 + chlorophyll / 160)
+    thickness = around(1, 0.3) * (0.75 + chlorophyll / 160)
     contents = np.column_stack(
         [
             chlorophyll,
             around(2 + 0.17 * chlorophyll, 0.25),
-            random.exponential(0.8, count) + rarely(0.1, 15),
+            random.exponential(1.5, count) + rarely(0.1, 15),
             rarely(0.15, 0.4),
-            around(0.0115 * thickness, 0.25),
+            around(0.0108 * thickness, 0.2),
             around(0.0047 * thickness, 0.3),
         ]
     )
     layers = np.clip(1 + around(0.5 * thickness, 0.35), 1, 3.2)
-    acting = contents * np.exp(random.normal(0, _UNEVENNESS, contents.shape))
-    reflectance, transmittance = Prospect(constants_at(bands))(layers, acting)
-    surface = random.normal(0.005, 0.008, (count, 1))
+    acting = contents * _ACTING * np.exp(random.normal(0, _UNEVENNESS, contents.shape))
+    model, nm = Prospect(constants_at(bands)), bands.centres_nm
+    # Nor do real leaves follow PROSPECT's absorption spectra in every detail.
+    ripples = bumps(nm, [(centre, 0.022 * centre, 1) for centre in np.geomspace(400, 2500, 70)])
+    absorption = acting @ model.absorption * np.exp(random.normal(0, 0.07, (count, 70)) @ ripples)
+    reflectance, transmittance = model.optics(layers, absorption)
+    reflectance += random.uniform(0, 1.5, (count, 2)) @ bumps(nm, FLUORESCENCE)
+    surface = random.normal(0.003, 0.008, (count, 1))
     return SimulatedLeaves(
         contents, surface + (1 - surface) * reflectance, (1 - surface) * transmittance
     )

@@ -64,6 +64,7 @@ def stream(
         yield from outcomes
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats, Flags]:
     """Scaled float32 (pixels, bands) in Fortran order, and which of the pixels hold data.
 
@@ -71,7 +72,7 @@ def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats
     bands are the same value of 0 or less: that is fill, which files often do not declare.
     """
     values = stored.astype(np.float32, order="C").reshape(len(indexes), -1)
-    low, high = stored.min(axis=0).ravel(), stored.max(axis=0).ravel()
+    low, high = (each(axis=0).astype(np.float32).ravel() for each in (stored.min, stored.max))
     valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0))
     if cube.nodata is not None:
         nodata = np.float32(cube.nodata)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,8 @@ def write_raster(
                 for number, layer in enumerate(layers, 1):
                     raster.update_tags(number, **layer.tags)
                 rows = _RowsOfTiles(raster, tile_rows)
-                yield rows.write
+                # Uncompressed pixels can be written in place, so they need not wait for others.
+                yield partial(_put, raster) if options.get("compress") == "none" else rows.write
                 rows.flush()
             with rasterio.open(draft) as raster:
                 _check_whole(raster, draft.stat().st_size)
@@ -116,7 +118,12 @@ class _RowsOfTiles:
 
     def _send(self, top: int) -> None:
         values = self._waiting.pop(top)
-        self._raster.write(values, window=((top, top + values.shape[1]), (0, values.shape[2])))
+        _put(self._raster, Window(top, 0, *values.shape[1:]), values)
+
+
+def _put(raster: Any, window: Window, values: np.ndarray) -> None:
+    row, column, height, width = window
+    raster.write(values, window=((row, row + height), (column, column + width)))
 
 
 def _check_whole(raster: Any, size: int) -> None:

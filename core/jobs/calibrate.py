@@ -14,13 +14,13 @@ from ..models.archive import write_archive
 from ..models.calibrating import PlotValues, calibrated
 from ..models.model import Fitted
 from ..models.opening import open_model
-from ..outputs import check_output
 from ..progress import Progress
 from ..reports.wording import figure
 from ..spectra.cells import listing
 from ..spectra.sheets import join_sheet
 from ..training.metrics import rmse_of
 from ..training.target import target_values
+from .checks import check_outputs
 from .requests.training import CalibrateRequest, CalibrateResult
 from .scenes import fit_to_map, reflectance_cube, scene_for
 
@@ -35,7 +35,7 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
         samples = join_sheet(samples, request.traits) if request.traits else samples
     with blame("target"):
         readings, notes = target_values(samples.columns, request.target)
-    check_output(request.output, (Path(request.model), *samples.files), request.overwrite)
+    check_outputs(request, (Path(request.model), *samples.files))
 
     fitted, _ = fit_to_map(model, scene_for(cubes, request), progress.part(0.15, 0.8))
     means = _plot_means(plots, fitted, request.min_ndvi, progress.part(0.8, 1))

@@ -9,11 +9,10 @@ from ..cubes.opening import open_cube
 from ..cubes.overrides import Overrides
 from ..cubes.reflectance import as_reflectance
 from ..errors import LeafcubeError
-from ..mapping.summary import MapSummary
-from ..mapping.task import Task
+from ..mapping.task import Mapped, Task
 from ..progress import Progress
 
-Done = tuple[MapSummary, ...] | LeafcubeError
+Done = Mapped | LeafcubeError
 
 _CONNECT_SECONDS = 10
 

@@ -64,11 +64,13 @@ def describe_model(card: ModelCard) -> ModelInfo:
 def _describe_map(path: Path) -> MapInfo | None:
     if path.suffix.lower() not in (".tif", ".tiff", ".vrt"):
         return None
-    from ..mapping.saved import map_tags, summarise
+    from ..fields.maps import open_map
+    from ..mapping.saved import map_tags
 
     if not (tags := map_tags(path)):
         return None
-    summary = summarise(path, Path(tags.get("cube", "")))
+    with open_map(path) as found:
+        summary = found.summary()
     made = [
         f"  {key}: {value}" for key, value in tags.items() if key not in ("job", "AREA_OR_POINT")
     ]

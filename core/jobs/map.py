@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..cubes.cube import Cube
@@ -11,7 +11,7 @@ from ..errors import LeafcubeError
 from ..mapping.painter import Rules
 from ..mapping.scene import by_sensor
 from ..mapping.summary import MapSummary
-from ..mapping.task import Overlays, Task
+from ..mapping.task import Mapped, Overlays, Task
 from ..models.model import Fitted, Model
 from ..models.opening import open_model
 from ..outputs import check_output
@@ -45,7 +45,7 @@ def run(request: MapRequest, progress: Progress) -> MapResult:
     outcome = _Outcome(campaign=len(request.cubes) > 1)
     cubes = _open_all(request, outcome, progress.part(0, 0.05))
     outputs = _outputs(request, cubes, models)
-    inputs = [*map(Path, names), request.area, request.mask, request.classes]
+    inputs = [*map(Path, names), *_overlays(request).files]
     inputs += [file for cube in cubes for file in (cube.path, *cube.files)]
     for path in (path for paths in outputs.values() for path in paths):
         # A campaign's earlier maps are judged one by one, once it is known what made them.
@@ -63,8 +63,13 @@ def run(request: MapRequest, progress: Progress) -> MapResult:
         if isinstance(done, LeafcubeError):
             outcome.fail(cube.path, done)
         else:
-            outcome.maps[cube.path] = done
+            outcome.maps[cube.path] = done.maps
+            outcome.notes += done.notes
     return _result(request, cubes, outcome)
+
+
+def _overlays(request: MapRequest) -> Overlays:
+    return Overlays(request.area, request.mask, request.classes, request.class_field)
 
 
 def _open_all(request: MapRequest, outcome: _Outcome, progress: Progress) -> list[Cube]:
@@ -127,7 +132,7 @@ def _tasks(
 ) -> Iterator[tuple[Cube, Task]]:
     """A task for each cube. All the cubes of a sensor share one adapted model, so show no seams."""
     rules = Rules(not request.no_mask, request.value_only, request.min_ndvi)
-    overlays = Overlays(request.area, request.mask, request.classes, request.class_field)
+    overlays = _overlays(request)
     names = tuple(Path(name).name for name in (request.model, *request.also))
     for group in by_sensor(cubes):
         try:
@@ -146,10 +151,13 @@ def _tasks(
 
 
 def _resume(cube: Cube, task: Task, outcome: _Outcome) -> None:
-    from ..mapping.saved import summarise
+    from ..fields.maps import open_map
 
     if task.is_done(cube):
-        outcome.maps[cube.path] = tuple(summarise(path, cube.path) for path in task.outputs)
+        for path in task.outputs:
+            with open_map(path) as done:
+                summary = replace(done.summary(), cube=cube.path)
+            outcome.maps[cube.path] = (*outcome.maps.get(cube.path, ()), summary)
         outcome.notes.append("Maps that an earlier run had finished were kept.")
         return
     there = next(path for path in task.outputs if path.exists())
@@ -159,7 +167,7 @@ def _resume(cube: Cube, task: Task, outcome: _Outcome) -> None:
 
 def _mapped(
     request: MapRequest, work: Sequence[tuple[Cube, Task]], progress: Progress
-) -> Iterator[tuple[Cube, tuple[MapSummary, ...] | LeafcubeError]]:
+) -> Iterator[tuple[Cube, Mapped | LeafcubeError]]:
     if request.scheduler:
         from .cluster import on_cluster
 

@@ -8,10 +8,10 @@ from ..errors import blame
 from ..mapping.spectra import predict_samples
 from ..mapping.status import BAND_NAMES, LABELS
 from ..models.opening import open_model
-from ..outputs import check_output
 from ..progress import Progress
 from ..spectra.reading import read_spectra
 from ..spectra.tables import write_table
+from .checks import check_outputs
 from .requests.training import PredictRequest, PredictResult
 from .wording import describe_error, describe_shares
 
@@ -20,7 +20,7 @@ def run(request: PredictRequest, progress: Progress) -> PredictResult:
     model = open_model(request.model)
     with blame("spectra"):
         samples = read_spectra(request.spectra)
-    check_output(request.output, (Path(request.model), *samples.files), request.overwrite)
+    check_outputs(request, (Path(request.model), *samples.files))
     found = predict_samples(model, samples, request.level, progress)
     values, widths = (
         [float(f"{each:.7g}") for each in band] for band in (found.value, found.uncertainty)

@@ -6,19 +6,20 @@ import numpy as np
 
 from ..canopy.checks import NotLeavesError
 from ..canopy.conditions import Conditions
-from ..errors import LeafcubeError
+from ..errors import LeafcubeError, blame
+from ..mapping.saved import map_tags
 from ..mapping.scene import scene_of
 from ..models.adapting import Sight, adapt
 from ..models.archive import write_archive
 from ..models.card import ModelCard
 from ..models.fitting import Goal, fit_model
 from ..models.model import Model
-from ..outputs import check_output
 from ..progress import Progress
 from ..spectra.cells import listing
 from ..spectra.samples import Samples, take
 from ..training.diagnostics import diagnose
 from ..training.recipe import load_recipe, recipe_names
+from .checks import check_outputs
 from .gather import gather_samples
 from .info import describe_model
 from .requests.training import TrainRequest, TrainResult
@@ -30,14 +31,11 @@ _SHOWN_MODELS = 8
 
 def run(request: TrainRequest, progress: Progress) -> TrainResult:
     goal = goal_of(request)
+    check_outputs(request, request.spectra)
     samples = gather_samples(request.spectra, request, progress.part(0, 0.05))
     cube = request.for_cube and reflectance_cube(request.for_cube, request, "for_cube")
     inputs = (*samples.files, *(cube.files if cube else ()), request.traits)
-    check_output(request.output, inputs, request.overwrite)
-    if request.report:
-        check_output(request.report, inputs, request.overwrite, "report")
-        if request.report.absolute() == request.output.absolute():
-            raise LeafcubeError("The report and the model need different names.", "report")
+    check_outputs(request, inputs)
 
     trained_by = 0.6 if cube else 0.95
     model, trained = fit_model(
@@ -79,7 +77,7 @@ def goal_of(request: TrainRequest) -> Goal:
     is_ours = recipe.name in recipe_names() and recipe == load_recipe(
         recipe.name, seed=request.seed
     )
-    return Goal(
+    goal = Goal(
         request.target,
         recipe,
         request.units,
@@ -87,7 +85,15 @@ def goal_of(request: TrainRequest) -> Goal:
         request.group,
         request.per,
         not is_ours,
+        request.name,
     )
+    if request.reference and request.target.lower() == "reference":
+        # A model of one of our maps has that map's trait and units.
+        with blame("reference"):
+            tags = map_tags(request.reference)
+        name, units = tags.get("trait", request.reference.stem), tags.get("units", "")
+        goal = replace(goal, name=goal.name or name, units=goal.units or units)
+    return goal
 
 
 def _without(samples: Samples, ids: tuple[str, ...]) -> Samples:

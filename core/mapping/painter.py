@@ -18,12 +18,13 @@ from .status import Status
 @dataclass(frozen=True)
 class Rules:
     """With `mask` off, every pixel with data gets a value. Half-widths are multiplied by
-    `widening`."""
+    `widening`, and further where pixels are so small that they show `single_leaves`."""
 
     mask: bool = True
     value_only: bool = False
     min_ndvi: float | None = None
     widening: float = 1.0
+    single_leaves: bool = False
 
     @property
     def judges(self) -> bool:
@@ -86,7 +87,10 @@ class ModelPainter:
             painted[0, places] = fit.values(spectra)
             return
         values, half_widths, unlike = fit.estimate(spectra)
-        painted[0, places], painted[1, places] = values, half_widths * self.rules.widening
+        widening = self.rules.widening * (
+            fit.single_leaf_widening if self.rules.single_leaves else 1
+        )
+        painted[0, places], painted[1, places] = values, half_widths * widening
         status = painted[2, places]
         status[unlike & (status == Status.MAPPED)] = Status.UNLIKE_TRAINING
         painted[2, places] = status

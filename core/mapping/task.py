@@ -8,6 +8,7 @@ from pathlib import Path
 from ..arrays import Integers
 from ..bands import Bands
 from ..cubes.cube import Cube
+from ..cubes.grid import Grid
 from ..errors import LeafcubeError
 from ..models.cache import fingerprint
 from ..models.model import Fitted
@@ -19,6 +20,7 @@ from .summary import MapSummary
 
 # How much wider an interval must be on reflectance that was estimated from the image alone.
 APPROXIMATE_WIDENING = 1.5
+_LEAF_M, _M_PER_DEGREE = 0.15, 111_000
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,26 @@ class Overlays:
     class_field: str | None = None
 
     @property
-    def files(self) -> tuple[Path | None, Path | None, Path | None]:
-        return self.area, self.mask, self.classes
+    def files(self) -> tuple[Path, ...]:
+        if not (self.area or self.mask or self.classes):
+            return ()
+        from ..cubes.vector_files import files_of
+
+        return tuple(files_of(self.area, self.mask, self.classes))
 
     def absolute(self) -> "Overlays":
-        area, mask, classes = (path and path.absolute() for path in self.files)
+        area, mask, classes = (
+            path and path.absolute() for path in (self.area, self.mask, self.classes)
+        )
         return Overlays(area, mask, classes, self.class_field)
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """A cube's maps, and what was assumed about its overlays."""
+
+    maps: tuple[MapSummary, ...]
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +72,10 @@ class Task:
 
     def painters(self, cube: Cube) -> tuple[Integers, list[ModelPainter]]:
         """The bands to read from the cube, and each model's painter for them."""
-        rules = replace(self.rules, widening=APPROXIMATE_WIDENING if cube.approximate else 1.0)
+        widening = APPROXIMATE_WIDENING if cube.approximate else 1.0
+        rules = replace(
+            self.rules, widening=widening, single_leaves=_shows_single_leaves(cube.grid)
+        )
         columns, painters = painters_for(list(self.models), self.bands, rules)
         for number, fitted in enumerate(self.models):
             if fitted.card.classes:
@@ -67,7 +86,7 @@ class Task:
                 painters[number] = replace(painters[number], classes=classes)
         return self.indexes[columns], painters
 
-    def run(self, cube: Cube, progress: Progress = SILENT) -> tuple[MapSummary, ...]:
+    def run(self, cube: Cube, progress: Progress = SILENT) -> Mapped:
         """Write the maps. A cube with nothing to map is an error, and leaves no file."""
         region = None
         if self.overlays.area or self.overlays.mask:
@@ -80,7 +99,7 @@ class Task:
             for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
         }
         job = Pass(cube, indexes, tagged, region, self.rules.value_only)
-        return write_maps(job, progress, check=_refuse_empty)
+        return Mapped(write_maps(job, progress, _refuse_empty), region.notes if region else ())
 
     def is_done(self, cube: Cube) -> bool:
         """Whether every output is there, from this very cube, model and options."""
@@ -94,9 +113,7 @@ class Task:
         return False
 
     def _signature(self, cube: Cube) -> str:
-        files = [
-            path.stat() for path in (*cube.files, *self.overlays.files) if path and path.exists()
-        ]
+        files = [path.stat() for path in (*cube.files, *self.overlays.files) if path.exists()]
         stamps = [(each.st_size, each.st_mtime_ns) for each in files]
         fits = [(each.fits, each.calibration) for each in self.models]
         reading = (self.indexes, cube.gain, cube.offset, cube.nodata)
@@ -111,6 +128,13 @@ class Task:
                 "classes",
             )
         return self.overlays.classes
+
+
+def _shows_single_leaves(grid: Grid) -> bool:
+    if not (grid.crs and grid.transform):
+        return False
+    size = math.hypot(grid.transform[1], grid.transform[4])
+    return size * (_M_PER_DEGREE if grid.crs.startswith("GEO") else 1) < _LEAF_M
 
 
 def _tags(fitted: Fitted, name: str, signature: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arrays import Integers
 from ..cubes.vegetation import shows_vegetation, vegetation_test
 from ..training.data import TrainingSet
 from ..training.evidence import Contender, ResultTable, Validation
@@ -19,7 +20,10 @@ _KEPT_PREDICTIONS = 5000
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A pipeline that was trained and validated on `data`, which came from `samples` real ones."""
+    """A pipeline that was trained and validated on `data`, which came from `samples` real ones.
+
+    `kinds` says what each row of lifted data shows.
+    """
 
     data: TrainingSet
     samples: int
@@ -28,11 +32,14 @@ class Finding:
     leaderboard: tuple[Contender, ...]
     tables: tuple[ResultTable, ...] = ()
     notes: tuple[str, ...] = ()
+    kinds: Integers | None = None
 
 
 def assemble(findings: Sequence[Finding], card: ModelCard, exact: bool) -> Fitted:
     """`card` names the trait, the level, the recipe and the classes; the findings give the rest."""
-    fits = tuple(fit_of(each.data, each.pipeline, each.validation, exact) for each in findings)
+    fits = tuple(
+        fit_of(each.data, each.pipeline, each.validation, each.kinds, exact) for each in findings
+    )
     read_nm = np.unique(np.concatenate([fit.bands.centres_nm[fit.value_bands] for fit in fits]))
     validation = _pooled(findings)
     named = list(

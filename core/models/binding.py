@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..bands import Bands
 from ..errors import LeafcubeError
+from ..features.columns import product
 from .model import Fitted
 
 # How far a model's band may lie from the nearest given one, and take its value.
@@ -26,7 +27,7 @@ class Feed:
         first, count = int(self.columns[0]), len(self.columns)
         is_run = np.array_equal(self.columns, np.arange(first, first + count))
         taken = spectra.T[first : first + count] if is_run else spectra.T[self.columns]
-        return (taken if self.weights is None else self.weights @ taken).T
+        return (taken if self.weights is None else product(self.weights, taken)).T
 
     def among(self, columns: Integers) -> "Feed":
         """The same, for spectra that hold only these ascending columns."""

@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import Floats
 from ..bands import Bands
 from ..features.checks import check_numbers, require
-from ..features.columns import by_column
+from ..features.columns import by_column, product, squared_lengths
 from ..features.features import Features
 from ..features.kinds import build_features
 
-_BINS = 24
+_BINS = 44
 # Added before the logarithm, so that noise in the darkest bands does not rule.
 _FLOOR = 0.02
 # Differences in log reflectance that any two instruments show: in one bin, and in all at once.
@@ -39,11 +39,7 @@ class Domain:
 
     def scores(self, reflectance: Floats) -> Floats:
         """The (axes, samples) place of each spectrum, in standard deviations."""
-        return self.axes @ (_logs(self.bins, reflectance) - self.centre[:, None])
-
-
-def squared_distance(scores: Floats) -> Floats:
-    return np.einsum("as,as->s", scores, scores)
+        return product(self.axes, _logs(self.bins, reflectance) - self.centre[:, None])
 
 
 def domain_of(bands: Bands, reflectance: Floats) -> Domain:
@@ -56,9 +52,9 @@ def domain_of(bands: Bands, reflectance: Floats) -> Domain:
     variances, vectors = np.linalg.eigh(spread)
     axes = (vectors / np.sqrt(variances)).T[::-1].astype(np.float32)
     centre = logs.mean(axis=1)
-    distances = squared_distance(axes @ (logs - centre[:, None]))
+    distances = squared_lengths(axes @ (logs - centre[:, None]))
     return Domain(
-        bins, centre, axes, max(1.5 * float(np.quantile(distances, 0.998)), 25 + len(bins))
+        bins, centre, axes, max(1.5 * float(np.quantile(distances, 0.998)), 20 + len(bins))
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..bands import Bands
 from ..features.checks import check_numbers, require
-from ..features.columns import by_column
+from ..features.columns import by_column, product, squared_lengths
 from .fit import Estimate
 
 Transform = Literal["vector", "mean", "absorb"]
@@ -40,12 +41,20 @@ class Ensemble:
     def value_bands(self) -> Integers:
         return np.arange(len(self.bands))
 
+    @cached_property
+    def _mean(self) -> Floats:
+        return np.full(len(self.bands), 1 / len(self.bands), np.float32)
+
+    @property
+    def single_leaf_widening(self) -> float:
+        return 1.0
+
     def values(self, reflectance: Floats) -> Floats:
         return self._applied(self.terms[:1], reflectance)[0]
 
     def estimate(self, reflectance: Floats) -> Estimate:
         applied = self._applied(self.terms, reflectance)
-        values, variance = applied[0], np.einsum("ts,ts->s", applied[1:], applied[1:])
+        values, variance = applied[0], squared_lengths(applied[1:])
         low, high = self.believed or (-np.inf, np.inf)
         unlike = ~((values >= low) & (values <= high))
         return Estimate(values, NORMAL_90 * np.sqrt(variance + self.rmse**2), unlike)
@@ -57,11 +66,9 @@ class Ensemble:
                 spectra = -np.log(np.maximum(spectra, _DARKEST))
                 continue
             mean = transform == "mean"
-            size = (
-                spectra.mean(axis=0) if mean else np.sqrt(np.einsum("bs,bs->s", spectra, spectra))
-            )
+            size = product(self._mean, spectra) if mean else np.sqrt(squared_lengths(spectra))
             spectra = spectra / np.where(size == 0, _DARKEST, size)
-        return terms[:, :-1] @ spectra + terms[:, -1:]
+        return product(terms[:, :-1], spectra) + terms[:, -1:]
 
 
 def reduced(coefficients: Floats, intercepts: Floats) -> Floats:

@@ -10,10 +10,11 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
 from ..features.checks import check_numbers, require
+from ..features.columns import squared_lengths
 from ..training.data import TrainingSet
 from ..training.evidence import Validation
 from ..training.pipeline import Pipeline
-from .domain import Domain, domain_of, squared_distance
+from .domain import Domain, domain_of
 from .interval import Interval, interval_of
 
 # How far past the trait's measured range, as a share of it, a value is still believed.
@@ -51,6 +52,7 @@ class Fit:
         require(np.all(np.diff(self.bands.centres_nm) >= 0), "a fit's bands must ascend")
         require(self.believed[0] < self.believed[1], "a fit's range is empty")
         require(self.floor is None or math.isfinite(self.floor), "a fit's floor must be finite")
+        require(self.interval.root.inputs <= 1 + len(self.domain.axes), "an interval lacks inputs")
         check_numbers("a fit's envelope", self.envelope, 3, len(self.bands))
 
     @cached_property
@@ -66,30 +68,40 @@ class Fit:
         """The values alone, from spectra at `value_bands`."""
         return self._floored(self._narrow(reflectance))
 
+    @property
+    def single_leaf_widening(self) -> float:
+        return self.interval.single_leaf
+
     def estimate(self, reflectance: Floats) -> Estimate:
         values, scores = self.pipeline(reflectance), self.domain.scores(reflectance)
         believed = (values >= self.believed[0]) & (values <= self.believed[1])
-        believed &= squared_distance(scores) <= self.domain.limit
-        return Estimate(self._floored(values), self.interval(values, scores), ~believed)
+        distances = squared_lengths(scores)
+        believed &= distances <= self.domain.limit
+        return Estimate(self._floored(values), self.interval(values, scores, distances), ~believed)
 
     def _floored(self, values: Floats) -> Floats:
         return values if self.floor is None else np.maximum(values, self.floor)
 
 
-def fit_of(data: TrainingSet, pipeline: Pipeline, validation: Validation, exact: bool) -> Fit:
+def fit_of(
+    data: TrainingSet,
+    pipeline: Pipeline,
+    validation: Validation,
+    kinds: Integers | None,
+    exact: bool,
+) -> Fit:
     """A trained pipeline, with the domain and the interval that its data and validation give.
 
     A trait that was never negative gets no negative values, unless the learner's `exact` answer
-    is wanted.
+    is wanted. `kinds` says what each row of lifted data shows.
     """
     needed = pipeline.needed()
     span = np.arange(needed.min(), needed.max() + 1)
     bands, reflectance = data.bands.take(span), data.reflectance[:, span]
     domain = domain_of(bands, reflectance)
     scores = domain.scores(reflectance)[:, validation.rows]
-    interval = interval_of(
-        validation.measured, validation.predicted, scores, data.groups[validation.rows]
-    )
+    kinds = np.zeros(len(data), int) if kinds is None else kinds
+    interval = interval_of(validation, scores, data.groups[validation.rows], kinds[validation.rows])
     low, high = float(data.target.min()), float(data.target.max())
     return Fit(
         bands,

@@ -24,6 +24,7 @@ class Goal:
 
     `group` and `per` are columns: one whose equal values stay together in validation, and one with
     a fit for each value. `pinned` marks a learner or features of the user's own choice.
+    `name` is what legends call the target.
     """
 
     target: str
@@ -33,6 +34,7 @@ class Goal:
     group: str | None = None
     per: str | None = None
     pinned: bool = False
+    name: str = ""
 
 
 def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tuple[Model, Trained]:
@@ -63,7 +65,7 @@ def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tupl
         sources.append(Source(data, trained.winner))
         found.append(trained)
 
-    level, trait = goal.level or samples.level or "leaf", _trait(samples, goal.target)
+    level, trait = goal.level or samples.level or "leaf", goal.name or _trait(samples, goal.target)
     classes = tuple(parts) if goal.per else ()
     card = blank_card(trait, goal.units, level, goal.recipe.name, classes, tuple(notes))
     fitted = (assemble(findings, card, exact=goal.pinned),)

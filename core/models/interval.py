@@ -1,91 +1,92 @@
 """The 90% interval around a prediction, learnt from the errors on held-out groups.
 
-The size of the error is modelled from the predicted value and from where the spectrum lies among
-the training spectra, and it always grows away from them. Split conformal prediction then scales
-it, so that 90% of held-out errors fall inside.
+A second model learns the size of the error from the predicted value and from where the spectrum
+lies among the training spectra, and that size always grows away from them. Split conformal
+prediction then scales it, so that 90% of held-out errors fall inside.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..features.checks import check_numbers, require
-from ..training.splits import fold_numbers
-from .domain import squared_distance
+from ..canopy.kinds import Kind
+from ..features.checks import require
+from ..features.columns import squared_lengths
+from ..learners.predictors.union import Predictor
+from ..training.evidence import Validation
+from ..training.splits import as_folds, fold_numbers
 
 COVERAGE = 0.9
-_AXES, _KNOTS = 8, 4
-# The pull of every weight towards 0, in samples: few samples give a nearly constant width.
-_PENALTY = 25.0
+# The root of the error is what is learnt, over its mean. It is held within these bounds.
+_LEAST, _MOST = 0.4, 2.0
+# From this many held-out rows on, there is enough to learn from the spectra as well as the value.
+_MANY_ROWS, _AXES = 3000, 20
+_NETWORK = {"hidden_units": 32, "weight_decay": 0.3, "whiten": 0.25, "scaling": "none"}
 
 
 @dataclass(frozen=True, eq=False)
 class Interval:
-    """Half-width = `size` × exp(`weights` · terms) × (1 + distance² / `usual`)^¼.
+    """Half-width = `size` × `root`² × (1 + distance² / `far`)^¼.
 
-    The terms are how near the value is to each of some knots, spread evenly from `low` to `high`,
-    and the first domain scores and their squares.
+    `root` takes the value's place in `span`, and as many of the domain's scores as it has further
+    inputs. Pixels so small that they show one leaf need `single_leaf` times that width.
     """
 
-    low: float
-    high: float
-    usual: float
-    weights: Floats
+    span: tuple[float, float]
+    far: float
+    root: Predictor
     size: float
+    single_leaf: float
 
     def __post_init__(self) -> None:
-        check_numbers("an interval's weights", self.weights, _KNOTS + 2 * _AXES)
-        numbers = (self.high - self.low, self.usual, self.size)
+        numbers = (self.span[1] - self.span[0], self.far, self.size, self.single_leaf)
         require(all(0 < each < math.inf for each in numbers), "an interval must have a width")
 
-    def __call__(self, values: Floats, scores: Floats) -> Floats:
-        return self.size * np.exp(self.weights @ self._terms(values, scores)) * self._growth(scores)
-
-    def _terms(self, values: Floats, scores: Floats) -> Floats:
-        terms = np.zeros((_KNOTS + 2 * _AXES, len(values)), np.float32)
-        place = np.clip((values - self.low) / (self.high - self.low), 0, 1) * (_KNOTS - 1)
-        terms[:_KNOTS] = 3 * np.maximum(1 - np.abs(place - np.arange(_KNOTS)[:, None]), 0)
-        first = np.clip(scores[:_AXES], -3, 3)
-        terms[_KNOTS : _KNOTS + len(first)] = first
-        terms[_KNOTS + _AXES : _KNOTS + _AXES + len(first)] = first**2 / 2
-        return terms
-
-    def _growth(self, scores: Floats) -> Floats:
-        return np.sqrt(np.sqrt(1 + squared_distance(scores) / self.usual))
+    def __call__(self, values: Floats, scores: Floats, distances: Floats) -> Floats:
+        """For (axes, samples) domain scores, and their squared lengths."""
+        root = self.root(_inputs(values, self.span, scores[: self.root.inputs - 1]))
+        return self.size * np.clip(root, _LEAST, _MOST) ** 2 * _growth(distances, self.far)
 
 
-def interval_of(measured: Floats, predicted: Floats, scores: Floats, groups: Integers) -> Interval:
-    """The interval for held-out predictions, whose spectra have these (axes, samples) scores."""
-    low, high = np.quantile(predicted, (0.02, 0.98)).tolist()
-    usual = max(float(np.median(squared_distance(scores))), 1.0)
-    plain = Interval(
-        low, max(high, low + np.ptp(measured) / 100), usual, np.zeros(_KNOTS + 2 * _AXES), 1
+def interval_of(held: Validation, scores: Floats, groups: Integers, kinds: Integers) -> Interval:
+    """The interval for held-out predictions, whose spectra have these domain scores.
+
+    Of lifted rows, all teach the size of the error, but only whole layers of leaves set its scale.
+    """
+    from ..learners.catalogue import LEARNERS
+
+    low, high = np.quantile(held.predicted, (0.01, 0.99)).tolist()
+    tiny = 1e-6 * float(np.ptp(held.measured))
+    span, distances = (low, high + tiny), squared_lengths(scores)
+    far = max(float(np.quantile(distances, 0.95)), 4.0)
+    errors = (np.abs(held.predicted - held.measured) + tiny) / _growth(distances, far)
+    roots = np.sqrt(errors) / np.sqrt(errors).mean()
+    count = len(np.unique(groups))
+    if len(errors) >= _MANY_ROWS:
+        learner, setting, axes = LEARNERS["mlp"], _NETWORK, _AXES
+    else:
+        # The penalty is worth 20 independent samples, so a few give a nearly constant width.
+        learner, setting, axes = LEARNERS["ridge"], {"alpha": 20 * len(errors) / count}, 0
+    x = _inputs(held.predicted, span, scores[:axes])
+
+    expected = learner.held_out(x, roots, as_folds(fold_numbers(groups, 3, seed=1)), [setting])[0]
+    ratios = errors / np.clip(expected, _LEAST, _MOST) ** 2
+    level = min(COVERAGE * (count + 1) / count, 1)
+    size, for_single = (
+        float(
+            np.quantile(ratios[kinds == kind] if kind in kinds else ratios, level, method="higher")
+        )
+        for kind in (Kind.LAYER, Kind.SINGLE_LEAF)
     )
-    errors = np.abs(predicted - measured) / plain._growth(scores) + 1e-6 * np.ptp(measured)
-    terms, count = plain._terms(predicted, scores), len(np.unique(groups))
-    # Replicates of a leaf say less than as many leaves would.
-    penalty = _PENALTY * math.sqrt(len(groups) / count)
-
-    ratios = np.empty(len(errors))
-    folds = fold_numbers(groups, 5, seed=0)
-    for fold in np.unique(folds):
-        test = folds == fold
-        weights, size = _laplace_scale(terms[:, ~test], errors[~test], penalty)
-        ratios[test] = errors[test] / (size * np.exp(weights @ terms[:, test]))
-    weights, size = _laplace_scale(terms, errors, penalty)
-    factor = np.quantile(ratios, min(COVERAGE * (count + 1) / count, 1), method="higher")
-    return replace(plain, weights=weights.astype(np.float32), size=float(size * factor))
+    return Interval(span, far, learner.fit(x, roots, setting), size, max(for_single / size, 1))
 
 
-def _laplace_scale(terms: Floats, errors: Floats, penalty: float) -> tuple[Floats, float]:
-    """The likeliest weights and size, if errors are Laplace with scale size × exp(weights · terms)."""
-    design = np.vstack([terms, np.ones(len(errors))])
-    pull = np.diag(np.r_[np.full(len(terms), penalty), 0])
-    curvature = np.linalg.inv(design @ design.T + pull)
-    weights = np.r_[np.zeros(len(terms)), np.log(errors.mean())]
-    for _ in range(25):
-        surprise = np.minimum(errors * np.exp(-weights @ design), 8)
-        weights += 0.7 * curvature @ (design @ (surprise - 1) - pull @ weights)
-    return weights[:-1], float(np.exp(weights[-1]))
+def _inputs(values: Floats, span: tuple[float, float], scores: Floats) -> Floats:
+    place = np.clip((values - span[0]) / (span[1] - span[0]), 0, 1)
+    return np.vstack([8 * place, np.clip(scores, -4, 4)], dtype=np.float32).T
+
+
+def _growth(distances: Floats, far: float) -> Floats:
+    return np.sqrt(np.sqrt(1 + distances / far))

@@ -10,7 +10,7 @@ from ..canopy.lift import as_imaged, lift
 from ..errors import LeafcubeError
 from ..progress import Progress
 from ..training.data import TrainingSet
-from ..training.recipe import load_recipe
+from ..training.recipe import Recipe, load_recipe
 from ..training.train import train
 from .adapting import Sight, needs_lift
 from .assembling import Finding, assemble
@@ -44,21 +44,23 @@ def refit(model: Model, sight: Sight, setting: str, progress: Progress) -> Fitte
 
 
 def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Finding:
-    own, notes = source.data, ()
-    if needs_lift(model, sight):
-        bands = _shared(own.bands, sight.bands, lifted=True)
-        lifted = lift(own, bands, sight.conditions, progress.part(0, 0.35))
-        data, notes = lifted.data, lifted.notes
-        if not model.pinned:
-            return replace(
-                search_canopies(data, progress.part(0.35, 1)), samples=len(own), notes=notes
-            )
+    own, searching = source.data, progress.part(0.3, 1)
+    if not needs_lift(model, sight):
+        found = _trained(_matched(own, sight.bands, not model.pinned), source.winner, searching)
+        return replace(found, samples=len(own))
+    bands = _shared(own.bands, sight.bands, lifted=True)
+    lifted = lift(own, bands, sight.conditions, progress.part(0, 0.3))
+    if model.pinned:
+        found = _trained(lifted.data, source.winner, searching)
     else:
-        data = _matched(own, sight.bands, noisy=not model.pinned)
-    trained = train(data, source.winner, progress.part(0.35, 1))
-    notes += trained.notes
+        found = search_canopies(lifted.data, lifted.coated, searching)
+    return replace(found, samples=len(own), notes=lifted.notes + found.notes, kinds=lifted.kinds)
+
+
+def _trained(data: TrainingSet, recipe: Recipe, progress: Progress) -> Finding:
+    found = train(data, recipe, progress)
     return Finding(
-        data, len(own), trained.pipeline, trained.validation, trained.leaderboard, (), notes
+        data, len(data), found.pipeline, found.validation, found.leaderboard, (), found.notes
     )
 
 

@@ -21,6 +21,7 @@ class TrainRequest(GathersSamples, Writes):
     target: str = ask("Target", 'A column, or a formula over columns, as "(W2 - W1) / area".')
     output: Path = ask("Model", "The model file to write.", role="output", suffixes=(".leafcube",))
     units: str = ask("Units", "The target's units, for legends and reports.", "")
+    name: str = ask("Name", "What to call the target in legends. By default, as it is written.", "")
     group: str | None = ask(
         "Group", "A column whose equal values stay together in validation, such as a plant.", None
     )

@@ -1,0 +1,87 @@
+"""How well a dust map recovers a gradient. The dust is simulated, on real ANGERS leaves.
+
+Run `python benchmarks/dust.py [--quick]`. In a field, soil, sun and leaf angle are the same
+throughout, while each pixel has its own leaf and leaf area. In the harder test that follows, each
+pixel has its own soil, sun and leaf angle too.
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import progeosail
+from canopy import CAMERA, SATELLITE, SIMULATORS, Angers, painted, seen_by, show, split_angers
+from leafcube.core.canopy.dust import add_dust
+from leafcube.core.models.adapting import Sight
+from leafcube.core.models.fitting import Goal, fit_model
+from leafcube.core.models.model import Model
+from leafcube.core.training.recipe import load_recipe
+from real_data import private_cache, real_data
+from simulators.canopies import CANOPY_SEED, WAVELENGTHS_NM, soil_of
+
+MOST_G_M2, EACH = 6.0, 6
+
+
+def dust_model(angers: Angers) -> Model:
+    leaves = angers.training
+    dust = np.random.default_rng(0).uniform(0, MOST_G_M2, len(leaves))
+    dusty, _ = add_dust(leaves.bands.centres_nm, leaves.reflectance, leaves.reflectance, dust)
+    leaves = replace(leaves, reflectance=dusty, columns={"dust": tuple(map(str, dust))})
+    return fit_model(leaves, Goal("dust", load_recipe("dust")))[0]
+
+
+def dusty_leaves(angers: Angers) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A gradient of dust, and the optics of held-out leaves under it."""
+    rows = np.tile(np.arange(len(angers.test)), EACH)
+    dust = np.linspace(0, MOST_G_M2, len(rows))
+    return dust, *add_dust(
+        WAVELENGTHS_NM, angers.reflectance[rows], angers.transmittance[rows], dust
+    )
+
+
+def field(reflectance: np.ndarray, transmittance: np.ndarray, number: int) -> np.ndarray:
+    """A 4SAIL field with a leaf area index from 1.5 to 6, and its own soil, sun and leaf angle."""
+    random = np.random.default_rng([CANOPY_SEED, number])
+    soil, angle, sun = soil_of(random), random.uniform(30, 70), random.uniform(20, 55)
+    areas = random.uniform(1.5, 6, len(reflectance))
+    return np.array(
+        [
+            progeosail.run_sail(*optics, area, angle, 0.1, sun, 0, 0, rsoil0=soil)
+            for *optics, area in zip(reflectance, transmittance, areas, strict=True)
+        ]
+    )
+
+
+def recovered(
+    model: Model, sight: Sight, spectra: np.ndarray, dust: np.ndarray
+) -> dict[str, float]:
+    value, half_width, _ = painted(model, sight, seen_by(sight.bands, spectra), mask=True)
+    mapped = np.isfinite(value)
+    errors = (value - dust)[mapped]
+    return {
+        "R²": 1 - np.mean(errors**2) / dust[mapped].var(),
+        "RMSE": np.sqrt(np.mean(errors**2)),
+        "bias": errors.mean(),
+        "covered %": 100 * np.mean(np.abs(errors) <= half_width[mapped]),
+        "mapped %": 100 * mapped.mean(),
+    }
+
+
+def main() -> None:
+    most = 1 if "--quick" in sys.argv else None
+    angers = split_angers(real_data())
+    dust, *optics = dusty_leaves(angers)
+    scenes = {f"field {number}": field(*optics, number) for number in range(1, 6)[:most]}
+    for name in ("4SAIL", "ray tracer")[:most]:
+        scenes[f"all different, {name}"] = SIMULATORS[name](*optics, 1)
+    model = dust_model(angers)
+    for bands in (CAMERA, SATELLITE)[:most]:
+        print(f"Simulated dust (g/m²) by the dust recipe, {bands}")
+        show("single leaves", recovered(model, Sight(bands, "leaf"), optics[0], dust))
+        for name, spectra in scenes.items():
+            show(name, recovered(model, Sight(bands, "canopy"), spectra, dust))
+
+
+if __name__ == "__main__":
+    with private_cache():
+        main()
