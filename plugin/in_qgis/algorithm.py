@@ -107,7 +107,10 @@ class JobAlgorithm(QgsProcessingAlgorithm):
         return outputs | {SUMMARY: summary}
 
     def _inputs(self) -> list[Input]:
-        return inputs_of(self._job.request)
+        inputs = inputs_of(self._job.request)
+        return sorted(
+            inputs, key=lambda each: (each.advanced, each.name == "overwrite", not each.required)
+        )
 
     def _numbers(self) -> list[str]:
         taken = {field.name for field in self._inputs()}

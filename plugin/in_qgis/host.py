@@ -148,7 +148,7 @@ class QgisHost(Host):
             layer.setCustomProperty(PART, "picture")
             self._add_cube(path, layer)
 
-        self._drawing.run(lambda: open_raster(picture, path.stem), show)
+        self._drawing.run(lambda: open_raster(picture, path.stem, default_style=True), show)
 
     def show_map(self, summary: MapSummary, preview: bool = False) -> None:
         styles = styles_of(summary)[: 1 if preview else None]
@@ -189,7 +189,7 @@ class QgisHost(Host):
                 self._project.layerTreeRoot().insertLayer(0, layer)
 
         if path.suffix.lower() in (".tif", ".tiff", ".vrt"):
-            self.in_turn(lambda: open_raster(path, path.stem), show)
+            self.in_turn(lambda: open_raster(path, path.stem, default_style=True), show)
         elif path.suffix.lower() == ".gpkg":
             show(QgsVectorLayer(str(path), path.stem, "ogr"))
 
@@ -212,9 +212,8 @@ class QgisHost(Host):
             self._marker.setCenter(point)
             self._marker.show()
             crs = self._canvas.mapSettings().destinationCrs()
-            for place in self._on_cube(
-                QgsGeometry.fromPointXY(point), crs, self._probed
-            ).vertices():
+            shape = self._on_cube(QgsGeometry.fromPointXY(point), crs, self._probed)
+            for place in shape.vertices():
                 self.clicked.emit(place.x(), place.y())
 
     def _on_cube(

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from qgis.core import (
     QgsApplication,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsContrastEnhancement,
+    QgsDataProvider,
     QgsGradientColorRamp,
     QgsGradientStop,
     QgsMapLayer,
@@ -17,7 +19,7 @@ from qgis.core import (
     QgsRasterLayer,
     QgsRasterRange,
     QgsRasterShader,
-    QgsRectangle,
+    QgsSingleBandGrayRenderer,
     QgsSingleBandPseudoColorRenderer,
 )
 
@@ -27,7 +29,7 @@ from ..styles import Style
 # Layer properties: what a layer of ours shows, and the cube that a layer stands for.
 PART, CUBE = "leafcube/part", "leafcube/cube"
 
-_STRETCH_PIXELS = 50_000
+_SAMPLED_SIDE = 100
 
 
 def profile_folder() -> Path:
@@ -41,11 +43,18 @@ def file_of(layer: QgsMapLayer) -> Path | None:
     return Path(path) if path and not parts.get("vsiPrefix") else None
 
 
-def open_raster(path: Path | str, name: str) -> QgsRasterLayer:
-    """A layer that belongs to the GUI thread, whichever thread opens it."""
+def open_raster(path: Path | str, name: str, default_style: bool = False) -> QgsRasterLayer:
+    """A layer that belongs to the GUI thread, whichever thread opens it.
+
+    For its default style QGIS computes statistics, which takes time and leaves an .aux.xml file
+    beside the raster. A layer that has a renderer before it has a file skips that.
+    """
     options = QgsRasterLayer.LayerOptions(False)
     options.skipCrsValidation = True
-    layer = QgsRasterLayer(str(path), name, "gdal", options)
+    layer = QgsRasterLayer(str(path) if default_style else "", name, "gdal", options)
+    if not default_style:
+        layer.setRenderer(QgsSingleBandGrayRenderer(None, 1))
+        layer.setDataSource(str(path), name, "gdal", QgsDataProvider.ProviderOptions())
     layer.moveToThread(QgsApplication.instance().thread())
     return layer
 
@@ -92,7 +101,12 @@ def colour_renderer(
     for band, set_stretch in zip(bands, setters, strict=True):
         if nodata is not None and not provider.sourceHasNoDataValue(band):
             provider.setUserNoDataValue(band, [QgsRasterRange(nodata, nodata)])
-        low, high = provider.cumulativeCut(band, 0.02, 0.98, QgsRectangle(), _STRETCH_PIXELS)
+        # QGIS's own percentiles rest on the statistics in the file, which are often wrong.
+        sample = provider.block(band, layer.extent(), _SAMPLED_SIDE, _SAMPLED_SIDE)
+        values = [
+            sample.value(each) for each in range(_SAMPLED_SIDE**2) if not sample.isNoData(each)
+        ]
+        low, high = np.percentile(values or [0, 1], (2, 98)).tolist()
         stretch = QgsContrastEnhancement(provider.dataType(band))
         stretch.setContrastEnhancementAlgorithm(
             QgsContrastEnhancement.ContrastEnhancementAlgorithm.StretchToMinimumMaximum

@@ -55,7 +55,7 @@ def parameter_for(field: Input) -> QgsProcessingParameterDefinition:
     parameter = _plain_parameter(field, field.name.upper(), tr(field.label))
     parameter.setHelp(tr(field.help))
     flags, kinds = parameter.flags(), QgsProcessingParameterDefinition.Flag
-    if not field.required:
+    if not field.required and field.default in (None, (), ""):
         flags |= kinds.FlagOptional
     if field.advanced:
         flags |= kinds.FlagAdvanced

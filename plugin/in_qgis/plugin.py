@@ -1,4 +1,4 @@
-"""The plugin object. At QGIS's start it adds only a menu, a tool bar and the algorithms."""
+"""The plugin object. At QGIS's start it adds only a menu, two buttons and the algorithms."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -34,10 +34,9 @@ class LeafcubePlugin:
         fill_menu(self.menu, self.open)
         self.menu.setIcon(self.menu.actions()[0].icon())
         self._iface.rasterMenu().addMenu(self.menu)
-        toolbar = self._iface.addToolBar("Leafcube")
-        toolbar.setObjectName("LeafcubeToolbar")
-        toolbar.addActions(self.menu.actions()[:2])
-        self._added = [self.menu, toolbar]
+        for action in self.menu.actions()[:2]:
+            self._iface.addToolBarIcon(action)
+        self._added = [self.menu]
         if not settings.recall("welcomed"):
             settings.remember("welcomed", True)
             welcome = QtCore.QTimer(self.menu)

@@ -32,7 +32,7 @@ class MapForm(Form):
 
     def __init__(self, owner: QtWidgets.QWidget, host: Host) -> None:
         fields = {field.name: field for field in inputs_of(MapRequest)}
-        model = FilePicker(fields["model"], host, {WATER_DEMAND: tr("water demand (no model)")})
+        model = FilePicker(fields["model"], host, {WATER_DEMAND: tr("water demand")})
         areas = {"": tr("whole cube"), VIEW: tr("current view")}
         if host.has_selections:
             areas[SELECTION] = tr("selected polygons")

@@ -1,5 +1,6 @@
 """The map dock: choose a cube and a model, see how they match, preview, probe and map."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -15,16 +16,14 @@ from ...core.jobs.requests.mapping import (
     ProbeRequest,
     ViewResult,
 )
-from ...core.mapping.summary import MapSummary
 from ...core.reports.trust import trust_paragraph
-from ...core.reports.wording import figure
 from .. import settings
 from ..geometry import pixel_at
 from ..host import Host
-from ..qt import QtCore, QtWidgets, Signal, tr
-from ..widgets.labels import Message, Notes, button, page, scrolling, stack
+from ..qt import QtCore, QtWidgets, Signal, icon, tr
+from ..widgets.labels import Message, Notes, button, page, scrolling, stack, tip
 from ..widgets.runner import Question, Runner
-from ..wording import in_words, with_labels
+from ..wording import in_brief, in_words, with_labels
 from .cube_check import CubeCheck
 from .map_form import MapForm
 from .matching import Matching
@@ -51,10 +50,12 @@ class MapPanel(QtWidgets.QWidget):
         self.cube = CubeCheck(host, self.form)
         self.matching = Matching(host.engine)
         self.probe = Probe()
-        self.details = Notes(tr("What was found, and what was assumed, will be listed here."))
+        self.details = Notes(
+            tr("What was found, and what was assumed, will be listed here."), False
+        )
         self.runner = Runner(host.engine)
         self.outcome = Message()
-        self.next_steps = NextSteps()
+        self.next_steps = NextSteps(across=False)
         self._probing = Question(host.engine, self.probe.show_pixel, self.probe.show_error)
         self._previewing = Question(host.engine, self._show_preview, self._fail)
         self._lay_out()
@@ -79,7 +80,9 @@ class MapPanel(QtWidgets.QWidget):
         self.map_button = button(tr("Map"), self.map, tr("Write the map, and add its layers."))
         self.map_button.setStyleSheet("font-weight: bold")
         train = QtWidgets.QToolButton()
-        train.setText(tr("Train…"))
+        train.setIcon(icon("train"))
+        train.setToolTip(tr("Train a model"))
+        train.setAccessibleName(train.toolTip())
         train.clicked.connect(self.training_wanted)
         fields = form.section("cube", "model", *_WATER, "scene", "area", "output")
         fields.insertWidget(1, self.cube)
@@ -93,7 +96,9 @@ class MapPanel(QtWidgets.QWidget):
         self.setup = EngineSetup(self._host)
         self.setup.attach(content.layout())
         buttons = stack(self.preview_button, self.probe_button, self.map_button, across=True)
-        footer = page(self.outcome, self.next_steps, self.runner, buttons)
+        outcome = stack(self.outcome, self.next_steps, across=True)
+        outcome.setStretch(0, 1)
+        footer = page(outcome, self.runner, buttons)
         footer.layout().setContentsMargins(6, 0, 6, 6)
         stack(scrolling(content), footer, owner=self).setStretch(0, 1)
 
@@ -220,8 +225,10 @@ class MapPanel(QtWidgets.QWidget):
     def _list_details(self) -> None:
         match = self.matching.match
         trust = trust_paragraph(match.card) if match and match.card else ""
-        parts = (in_words(self.result, match), trust, in_words(self.cube.info))
+        parts = (trust, in_words(self.result or match), in_words(self.cube.info))
         text = "\n\n".join(filter(None, parts))
+        # The dock is too narrow for aligned columns.
+        text = re.sub(r"(?m)^ +", "", re.sub(r"(?<=\w) {2,}", ": ", text))
         self.details.setPlainText(with_labels(text, self.form.fields.values()))
 
     def _finish(self, request: Any, result: MapResult) -> None:
@@ -230,13 +237,14 @@ class MapPanel(QtWidgets.QWidget):
         add_layers(self._host, result)
         self.next_steps.offer(result)
         self._list_details()
-        self.outcome.say("\n".join(_in_brief(each.path.name, each) for each in result.maps))
+        self.outcome.say(in_brief(tr("Done"), result.maps[0]))
+        self.outcome.setToolTip(tip(str(result.maps[0].path)))
         self.matching.resume()
 
     def _show_preview(self, view: ViewResult) -> None:
         if view.summary is not None:
             self._host.show_map(view.summary, preview=True)
-            self.outcome.say(_in_brief(tr("Preview"), view.summary))
+            self.outcome.say(in_brief(tr("Preview"), view.summary))
 
     def _load_demo(self, demo: DemoResult) -> None:
         settings.note_recent("vector", demo.polygons)
@@ -266,11 +274,3 @@ class MapPanel(QtWidgets.QWidget):
             self._probing.ask(self.form.request(ProbeRequest, row=row, column=column))
         except LeafcubeError as error:
             self.probe.show_error(error)
-
-
-def _in_brief(name: str, summary: MapSummary) -> str:
-    mapped = summary.shares.get("mapped", 0)
-    text = tr("{name}: {share:.0%} mapped, median {median}.")
-    if not mapped:
-        text = tr("{name}: no pixel has a value. The status layer says why.")
-    return text.format(name=name, share=mapped, median=figure(summary.median, summary.units))

@@ -73,7 +73,7 @@ class Matching(QtWidgets.QWidget):
         self.plot.show_match(match)
         if match.card is not None:
             error = describe_error(match.card)
-            self.expected.say(tr("Error to expect on this sensor: {error}").format(error=error))
+            self.expected.say(tr("Error to expect on this sensor:\n{error}").format(error=error))
         elif first:
             self._pause.start()
         self.changed.emit()

@@ -37,7 +37,7 @@ class NextSteps(QtWidgets.QWidget):
 
     model_chosen = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, across: bool = True) -> None:
         super().__init__()
         self._files: list[Path] = []
         self.map_button = button(
@@ -45,7 +45,7 @@ class NextSteps(QtWidgets.QWidget):
         )
         self.report_button = button(tr("Open report"), lambda: open_outside(self._of(".html")[0]))
         folder_button = button(tr("Open folder"), lambda: open_outside(self._files[0].parent))
-        stack(folder_button, self.report_button, self.map_button, across=True, owner=self)
+        stack(folder_button, self.report_button, self.map_button, across=across, owner=self)
         self.hide()
 
     def offer(self, result: Result | None) -> None:

@@ -49,12 +49,12 @@ class Row(QtWidgets.QWidget):
         stack(self.line, self.error, owner=self).setSpacing(2)
 
 
-def align(rows: list[Row]) -> None:
-    """Give the rows' labels one width."""
+def align(rows: list[Row], most: int = _WIDEST_LABEL) -> None:
+    """Give the rows' labels one width. Those of more than `most` characters wrap."""
     for row in rows:
         font = row.label.fontMetrics()
         widest = max(font.horizontalAdvance(each.label.text()) for each in rows)
-        row.label.setFixedWidth(min(widest, _WIDEST_LABEL * font.horizontalAdvance("x")) + 6)
+        row.label.setFixedWidth(min(widest, most * font.horizontalAdvance("x")) + 6)
 
 
 class Form(QtCore.QObject):
@@ -111,12 +111,12 @@ class Form(QtCore.QObject):
         return self.advanced
 
     def show_only(self, names: Iterable[str]) -> None:
+        """Hide the other rows, and keep the labels narrow enough for a dock."""
         wanted = set(names)
         for name, row in self.rows.items():
             row.setVisible(name in wanted)
-        for folded in (False, True):
-            shown = (name for name in self.rows if name in wanted)
-            align([self.rows[name] for name in shown if self._is_folded(name) == folded])
+        shown = (name for name in self.rows if name in wanted and not self._is_folded(name))
+        align([self.rows[name] for name in shown], most=9)
 
     def request(self, kind: type[Request], stem: str = "", **given: Any) -> Request:
         """The request that the form and `given` describe. Raises LeafcubeError for a bad field.

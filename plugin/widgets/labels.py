@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import Literal
 
-from ..qt import Qt, QtGui, QtWidgets
+from ..qt import Qt, QtCore, QtGui, QtWidgets
 
 Tone = Literal["plain", "strong", "warning", "error"]
 
@@ -97,14 +97,19 @@ class Message(QtWidgets.QLabel):
 
 
 class Notes(QtWidgets.QPlainTextEdit):
-    """Longer plain text, which scrolls."""
+    """Longer plain text, which scrolls. With `columns`, its font keeps tables aligned."""
 
-    def __init__(self, placeholder: str = "") -> None:
+    def __init__(self, placeholder: str = "", columns: bool = True) -> None:
         super().__init__()
         self.setReadOnly(True)
         self.setTabChangesFocus(True)
         self.setPlaceholderText(placeholder)
         self.setAccessibleName(placeholder)
+        if columns:
+            self.setStyleSheet("font-family: Consolas, Menlo, 'DejaVu Sans Mono', monospace")
+
+    def sizeHint(self) -> QtCore.QSize:
+        return self.minimumSizeHint()
 
 
 class Fold(QtWidgets.QWidget):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ...core.reports.wording import figure, with_units
 from ...core.training.evidence import Contender
 from ..qt import Qt, QtCore, QtGui, QtWidgets, tr
+from .labels import tip
 from .plot import GREEN, tint
 
 _MOST_ROWS = 200
@@ -36,12 +37,12 @@ class Leaderboard(QtWidgets.QTreeWidget):
         self.clear_for("")
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, self.header().ResizeMode.Stretch)
-        self.setColumnWidth(1, 26 * self.fontMetrics().horizontalAdvance("x"))
+        self.setColumnWidth(1, 20 * self.fontMetrics().horizontalAdvance("x"))
         self.setColumnWidth(2, 8 * self.fontMetrics().horizontalAdvance("x"))
 
     def clear_for(self, units: str) -> None:
         self.clear()
-        self.setHeaderLabels([tr("Model"), with_units(tr("Error, RMSE"), units), "R²"])
+        self.setHeaderLabels([tr("Model"), with_units("RMSE", units), "R²"])
 
     def show_so_far(self, scores: Sequence[tuple[str, float]]) -> None:
         unknown = (math.nan,) * 3
@@ -55,9 +56,10 @@ class Leaderboard(QtWidgets.QTreeWidget):
         bold = self.font()
         bold.setBold(True)
         for each in ranked:
-            name = tr("{name} (chosen)").format(name=each.name) if each.chosen else each.name
+            name = tr("Chosen: {name}").format(name=each.name) if each.chosen else each.name
             r2 = f"{each.r2:.3f}" if math.isfinite(each.r2) else ""
             item = QtWidgets.QTreeWidgetItem(self, [name, figure(each.rmse), r2])
+            item.setToolTip(0, tip(name))
             item.setData(1, Qt.ItemDataRole.UserRole, each.rmse / (ranked[-1].rmse or 1))
             for column in range(3 if each.chosen else 0):
                 item.setFont(column, bold)

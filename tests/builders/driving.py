@@ -2,6 +2,7 @@
 
 import time
 from importlib import import_module
+from pathlib import Path
 
 from leafcube.plugin.qt import Qt, QtCore, QtGui, QtWidgets
 
@@ -14,7 +15,7 @@ def pause(seconds):
     loop.exec()
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     """Run the event loop until `condition()` is true, and give its value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -73,22 +74,27 @@ def drop(widget, *paths):
 
 def finish(screen):
     """Wait for a screen's long job to end."""
-    wait_until(lambda: not screen.runner.running, 600)
+    wait_until(lambda: not screen.runner.running, 300)
 
 
 def adapt(panel):
     """Wait until the dock's model is adapted to its cube, or an error shows."""
+    assert panel.form["cube"].state(), everything_said()
     errors = [row.error for row in panel.form.rows.values()] + [panel.matching.expected]
-    wait_until(lambda: any(each.text() for each in errors), 600)
+    wait_until(lambda: any(each.text() for each in errors), 300)
     assert panel.matching.adapted, everything_said()
 
 
 class StallWatch:
-    """The longest gap between a fast timer's ticks, by the clock and in this thread's CPU time."""
+    """The longest gap between a fast timer's ticks.
+
+    `longest_s` leaves out the time for which other processes held every core, where Linux says
+    how long that was. `by_the_clock_s` includes it.
+    """
 
     def __enter__(self):
-        self.longest_s = self.longest_cpu_s = 0.0
-        self._last = time.perf_counter(), time.thread_time()
+        self.longest_s = self.by_the_clock_s = 0.0
+        self._last = time.perf_counter(), _queued_s()
         self._timer = QtCore.QTimer()
         self._timer.timeout.connect(self._tick)
         self._timer.start(5)
@@ -99,7 +105,13 @@ class StallWatch:
         self._timer.stop()
 
     def _tick(self):
-        now = time.perf_counter(), time.thread_time()
-        self.longest_s = max(self.longest_s, now[0] - self._last[0])
-        self.longest_cpu_s = max(self.longest_cpu_s, now[1] - self._last[1])
+        now = time.perf_counter(), _queued_s()
+        gap, queued = (after - before for after, before in zip(now, self._last, strict=True))
+        self.by_the_clock_s = max(self.by_the_clock_s, gap)
+        self.longest_s = max(self.longest_s, gap - queued)
         self._last = now
+
+
+def _queued_s():
+    counters = Path("/proc/thread-self/schedstat")
+    return int(counters.read_text().split()[1]) / 1e9 if counters.exists() else 0.0

@@ -34,3 +34,17 @@ def write_plots(path, with_cover=True):
         rows.append([f"p{number}", *[cover[number]] * with_cover, *spectrum])
     path.write_text("\n".join(",".join(map(str, row)) for row in rows))
     return path
+
+
+def write_gigabyte(path):
+    """2000 × 1000 pixels of 270 bands, as 1.08 GB of uint16 BIL. Its 50 noisy rows repeat."""
+    centres_nm = np.linspace(WAVELENGTHS_NM[1], WAVELENGTHS_NM[-2], 270).round(2)
+    random = np.random.default_rng(0)
+    share = random.uniform(0.6, 0.95, (50, 1000, 1))
+    mixed = share * green(centres_nm) + (1 - share) * soil(centres_nm)
+    stored = (1e4 * mixed + random.normal(0, 10, mixed.shape)).clip(1).astype("uint16")
+    header = write_envi(path, stored, centres_nm, lines=2000, reflectance_scale_factor=10000)
+    rows = path.read_bytes()
+    with path.open("ab") as file:
+        file.writelines([rows] * 39)
+    return header

@@ -143,7 +143,7 @@ def test_bands_ticked_off_are_not_used_and_stay_with_their_cube(panel, field, tm
 
 
 def test_water_demand_has_fields_of_its_own(panel):
-    choose(panel.form["model"], "water demand (no model)")
+    choose(panel.form["model"], "water demand")
     assert panel.form["eto"].isVisible() and not panel.form["scene"].isVisible()
     type_into(panel.form["eto"], "five")
     press(panel.map_button)

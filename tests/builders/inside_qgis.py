@@ -1,0 +1,67 @@
+"""What runs inside a real QGIS: a script's steps, one after another, and then QGIS's exit."""
+
+import faulthandler
+import json
+import runpy
+import sys
+import traceback
+from pathlib import Path
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QTimer
+from qgis.utils import iface, plugins
+
+
+class Session:
+    """What the steps share. `given` holds the texts that were passed to `Qgis.drive`."""
+
+    def __init__(self, folder, given):
+        self.folder, self.given = Path(folder), given
+
+    @property
+    def workbench(self):
+        return plugins["leafcube"].workbench
+
+    @property
+    def panel(self):
+        return self.workbench.panel
+
+    def install_zip(self):
+        """As Plugins > Manage and Install Plugins > Install from ZIP does."""
+        import pyplugin_installer
+
+        pyplugin_installer.instance().installFromZipFile(str(self.folder / "leafcube.zip"))
+        from leafcube.plugin import settings
+
+        settings.remember("results", str(self.folder / "results"))
+        settings.remember("python", self.given.get("python"))
+        from builders.driving import wait_until
+
+        wait_until(lambda: self.workbench and self.workbench.host.engine.finding)
+
+
+def run_steps(script, folder, given):
+    """Call each of the script's `STEPS`. Record what it returns, or how it failed."""
+
+    def run():
+        faults, record = [], {}
+        faulthandler.enable(sys.__stderr__)
+        # QGIS's own hook opens a dialog, which nobody would close.
+        sys.excepthook = lambda *fault: faults.extend(traceback.format_exception(*fault))
+        iface.mainWindow().setFixedSize(1366, 768)
+        session = Session(folder, given)
+        try:
+            for step in runpy.run_path(script)["STEPS"]:
+                figures = None
+                try:
+                    figures = step(session)
+                except Exception:
+                    faults.append(traceback.format_exc())
+                record[step.__name__] = {"fault": "".join(faults), "figures": figures}
+                faults.clear()
+                (session.folder / "record.json").write_text(json.dumps(record, indent=1))
+        finally:
+            QgsProject.instance().setDirty(False)
+            iface.actionExit().trigger()
+
+    QTimer.singleShot(0, run)

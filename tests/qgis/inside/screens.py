@@ -1,0 +1,116 @@
+"""Steps that photograph every screen with real data, for scripts/screenshots.py."""
+
+import shutil
+from pathlib import Path
+
+from osgeo import gdal
+from qgis.core import QgsProject
+from qgis.PyQt.QtWidgets import QDockWidget
+from qgis.utils import iface
+
+
+def photograph(session, name, widget=None):
+    from builders.driving import pause, wait_until
+
+    pause(1)
+    wait_until(lambda: not iface.mapCanvas().isDrawing())
+    iface.messageBar().clearWidgets()
+    pause(0.3)
+    (session.folder / "screens").mkdir(exist_ok=True)
+    (widget or iface.mainWindow()).grab().save(str(session.folder / "screens" / f"{name}.png"))
+
+
+def first_run(session):
+    python = session.given.pop("python")
+    session.install_zip()
+    from leafcube.plugin import settings
+
+    iface.newProject()
+    iface.mainWindow().findChild(QDockWidget, "Browser").hide()
+    photograph(session, "first-run")
+    settings.remember("python", python)
+    session.workbench.host.engine.check()
+
+
+def train(session):
+    from builders.driving import choose, drop, finish, press, wait_until
+
+    dialog = session.workbench.open("train")
+    photograph(session, "training-empty", dialog)
+    drop(dialog, Path(session.given["data"]) / "leaves" / "angers.csv")
+    wait_until(lambda: dialog.samples.plot.image)
+    choose(dialog.form["target"], "chl_ab_ug_cm2")
+    choose(dialog.form["units"], "µg/cm²")
+    dialog.form["output"].enter("angers.leafcube")
+    photograph(session, "training", dialog)
+    press(dialog.train_button)
+    wait_until(dialog.leaderboard.topLevelItemCount)
+    photograph(session, "training-under-way", dialog)
+    finish(dialog)
+    photograph(session, "leaderboard", dialog)
+    dialog.tabs.setCurrentIndex(2)
+    wait_until(lambda: dialog.figures.picture.image)
+    photograph(session, "figures", dialog)
+    press(dialog.next_steps.map_button)
+
+
+def map_and_probe(session):
+    from builders.driving import adapt, click_at, drop, finish, press, wait_until
+
+    tiles = session.folder / "tiles"
+    shutil.copytree(Path(session.given["data"]) / "cubes" / "enmap_potsdam", tiles)
+    mosaic = session.folder / "enmap_potsdam.vrt"
+    gdal.BuildVRT(str(mosaic), [str(path) for path in sorted(tiles.glob("*.tif"))]).FlushCache()
+    panel, canvas = session.panel, iface.mapCanvas()
+    drop(panel.form["cube"], mosaic)
+    wait_until(lambda: panel.matching.match)
+    photograph(session, "adapting")
+    adapt(panel)
+    press(panel.map_button)
+    finish(panel)
+    wait_until(lambda: QgsProject.instance().count() == 4)
+    canvas.zoomByFactor(0.8)
+    photograph(session, "map-in-qgis")
+    press(panel.probe_button)
+    click_at(canvas.viewport(), 0.55 * canvas.width(), 0.63 * canvas.height())
+    wait_until(panel.probe.reading.text)
+    photograph(session, "probe", session.workbench.dock)
+    press(panel.probe_button)
+    panel.tabs.setCurrentWidget(panel.details)
+    photograph(session, "details", session.workbench.dock)
+    panel.tabs.setCurrentIndex(0)
+
+
+def other_jobs(session):
+    from leafcube.core.jobs.catalogue import JOBS
+
+    names = [job.name for job in JOBS if job.help and job.name not in ("demo", "train")]
+    for name in (*names, "settings"):
+        dialog = session.workbench.open(name)
+        photograph(session, name, dialog)
+        dialog.reject()
+
+
+def processing_dialog(session):
+    import processing
+
+    dialog = processing.createAlgorithmDialog("leafcube:map")
+    dialog.show()
+    photograph(session, "processing", dialog)
+    dialog.close()
+
+
+def water_demand(session):
+    from builders.driving import choose, finish, press, wait_until
+
+    panel = session.panel
+    panel.matching.plot.toggle(60, 70)
+    wait_until(lambda: panel.matching.match)
+    photograph(session, "ticked-off", session.workbench.dock)
+    choose(panel.form["model"], "water demand")
+    press(panel.map_button)
+    finish(panel)
+    photograph(session, "water-demand-error", session.workbench.dock)
+
+
+STEPS = (first_run, train, map_and_probe, other_jobs, processing_dialog, water_demand)

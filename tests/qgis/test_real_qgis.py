@@ -1,0 +1,92 @@
+"""The plugin's ZIP in each real QGIS of `LEAFCUBE_QGIS`. docs/qgis.md lists the variables."""
+
+import ast
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from builders.plots import write_gigabyte
+from builders.real_qgis import Qgis, installations, workers_in
+
+INSIDE = Path(__file__).parent / "inside"
+REQUIRED = os.environ.get("LEAFCUBE_REQUIRE_QGIS") == "1"
+STEPS = [
+    name.id for name in ast.parse((INSIDE / "journey.py").read_text("utf-8")).body[-1].value.elts
+]
+
+
+@pytest.fixture(
+    scope="module", params=installations() or [None], ids=lambda path: path and path.name
+)
+def qgis(request, tmp_path_factory):
+    if request.param is None or not (request.param / "bin" / "qgis").exists():
+        (pytest.fail if REQUIRED else pytest.skip)("no real QGIS: set LEAFCUBE_QGIS to its folder")
+    return Qgis(request.param, tmp_path_factory.mktemp("qgis"))
+
+
+@pytest.fixture(scope="module")
+def journey(qgis, request):
+    try:
+        data = request.getfixturevalue("data")
+    except pytest.skip.Exception:
+        data = None
+    gigabyte = write_gigabyte(qgis.folder / "gigabyte.bil")
+    python = None if REQUIRED else os.environ.get("LEAFCUBE_PYTHON")
+    record = qgis.drive(
+        INSIDE / "journey.py", python=python, data=data, gigabyte=gigabyte, shell=sys.executable
+    )
+    gigabyte.with_suffix(".bil").unlink()
+    return record
+
+
+def figures(record, step):
+    assert step in record, record["stderr"]
+    assert not record[step]["fault"], record[step]["fault"]
+    print(step, record[step]["figures"])
+    return record[step]["figures"]
+
+
+@pytest.mark.parametrize("step", [step for step in STEPS if step != "map_real_cubes"])
+def test_step(journey, step):
+    figures(journey, step)
+
+
+def test_real_leaves_map_real_cubes(journey, data):
+    medians = figures(journey, "map_real_cubes")
+    assert medians.pop("stall") < 0.1
+    assert len(medians) == 3 and all(10 < median < 80 for median in medians.values())
+
+
+@pytest.mark.parametrize("step", ["train", "map_a_gigabyte"])
+def test_the_event_loop_never_stalls(journey, step):
+    assert figures(journey, step)["stall"] < 0.1
+
+
+def test_the_dock_maps_no_slower_than_the_shell(journey):
+    seconds = figures(journey, "map_a_gigabyte")
+    assert seconds["dock"] <= seconds["shell"]
+
+
+def test_qgis_exits_cleanly_with_no_heavy_module_and_no_worker(qgis, journey):
+    assert figures(journey, "unload_and_reload")["heavy modules"] == []
+    assert journey["exit"] == 0, journey["stderr"]
+    assert not workers_in(qgis.folder)
+
+
+def test_loading_adds_little_to_the_start_of_qgis(qgis, journey):
+    qgis.run("qgis_process", "plugins", "disable", "leafcube")
+    assert figures(qgis.drive(INSIDE / "start.py"), "load")["seconds"] < 0.2
+
+
+def test_qgis_process_runs_an_algorithm(qgis, journey):
+    qgis.run("qgis_process", "plugins", "enable", "leafcube")
+    output = qgis.folder / "process.leafcube"
+    given = {"SPECTRA": qgis.folder / "plots.csv", "TARGET": "cover", "OUTPUT": output}
+    given |= {"LEVEL": "canopy", "LEARNER": "plsr"}
+    parameters = (f"{name}={value}" for name, value in given.items())
+    ended = qgis.run("qgis_process", "run", "leafcube:train", "--json", "--", *parameters)
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    results = json.JSONDecoder().raw_decode(ended.stdout[ended.stdout.index("{") :])[0]["results"]
+    assert results["SAMPLES"] == 60 and results["RMSE"] < 1 and output.is_file()
