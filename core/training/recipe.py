@@ -209,7 +209,8 @@ def load_recipe(
         with blame("learner"):
             # An average's members are cut down to map fast together, which one alone need not be.
             searches = with_learner(searches, learner, plain=recipe.average > 1)
-        recipe = replace(recipe, average=1)
+        if recipe.average > 1:
+            recipe = replace(recipe, average=1, tuning=replace(recipe.tuning, folds=Tuning.folds))
     if features:
         searches = tuple(replace(each, features=(features,)) for each in searches)
     with blame("set"):

@@ -20,7 +20,7 @@ from .recipe import Recipe, Search
 from .selection import Subset, subsets
 from .splits import Split, as_folds, fold_numbers, thinned
 from .tuning import Trial, only_setting, to_scale, tune
-from .views import BEST_PAIR, build_views, plain_names
+from .views import BEST_PAIR, build_views, in_words, plain_names
 
 # Selection and tuning see at most so many rows, in a search of few candidates and in one of many.
 _ROWS_FOR_FEW, _ROWS_FOR_MANY, _FEW = 2000, 600, 8
@@ -108,7 +108,7 @@ class Study:
     def notes(self) -> list[str]:
         """What the bands could not supply."""
         notes = []
-        if lost := list(plain_names(self.unsupplied, with_range=True).values()):
+        if lost := sorted({in_words(text, True) for text in self.unsupplied}):
             notes.append(f"Features that these bands cannot supply: {listing(lost, 4)}.")
         if left_out := sorted({name for view in self.views.values() for name in view.left_out}):
             notes.append(f"Indices that these bands cannot supply: {listing(left_out, 100)}.")

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
+from ..spectra.cells import listing
 from ..threads import in_threads
 from .averaging import average_weights
 from .data import MIN_GROUPS, TrainingSet
@@ -25,6 +26,7 @@ _LINEAR = ("plsr", "ridge", "mlr")
 _MANY_ROWS, _MANY_GROUPS = 2000, 30
 _SHORTLIST = 4
 _SHOWN = 12
+_MAD_TO_SD = 1.4826
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,7 @@ def train(data: TrainingSet, recipe: Recipe, progress: Progress = SILENT) -> Tra
     # Which members an average takes depends on the bands, so it stays whole.
     winner = recipe if recipe.average > 1 else study.narrowed(choice[0][0])
     winner = replace(winner, validation=Scheme(), tables=())
-    notes = study.notes()
+    notes = study.notes() + _suspects(data, validation)
     if study.candidates > 1 and len(rounds[0].searched) < len(rounds[0].split.train):
         notes.append(
             f"Candidates were compared on {study.most_rows:,} of the samples, and what won was "
@@ -84,6 +86,21 @@ def train(data: TrainingSet, recipe: Recipe, progress: Progress = SILENT) -> Tra
         )
     curves = curves_by_order(study, rounds)
     return Trained(pipeline, validation, leaderboard, tables, tuple(notes), curves, winner)
+
+
+def _suspects(data: TrainingSet, validation: Validation) -> list[str]:
+    """A note on samples missed by more than 8 usual errors and 2 usual spreads of the target."""
+    misses = np.abs(validation.predicted - validation.measured)
+    spread = np.median(np.abs(data.target - np.median(data.target)))
+    far = misses > _MAD_TO_SD * max(8 * np.median(misses), 2 * spread)
+    rows = validation.rows[far][np.argsort(-misses[far], kind="stable")]
+    if not (data.ids and len(rows) and spread):
+        return []
+    named = list(dict.fromkeys(f"{data.ids[row]} ({data.target[row]:.4g})" for row in rows))
+    return [
+        f"These samples lie very far from their predictions: {listing(named, 5)}. Check them for "
+        "a typing or labelling slip; --leave-out drops one."
+    ]
 
 
 def _everything(study: Study) -> Split:

@@ -51,18 +51,19 @@ def order_of(text: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def plain_names(texts: Iterable[str], with_range: bool = False) -> dict[str, str]:
+def plain_names(texts: Iterable[str]) -> dict[str, str]:
     """Each text in words, without its bins and cuts unless only those tell it from another."""
-    names = {text: _in_words(text, with_range) for text in texts}
+    names = {text: in_words(text, False) for text in texts}
     counts = Counter(names.values())
     names = {
-        text: name if counts[name] == 1 else _in_words(text, True) for text, name in names.items()
+        text: name if counts[name] == 1 else in_words(text, True) for text, name in names.items()
     }
     counts = Counter(names.values())
     return {text: name if counts[name] == 1 else text for text, name in names.items()}
 
 
-def _in_words(text: str, with_range: bool) -> str:
+def in_words(text: str, with_range: bool) -> str:
+    """What the features are, as "derivative of log reflectance from 500 to 800 nm"."""
     chains = []
     for chain in re.sub(r"index\(.*?\)(?=\s*(\||$))", "index", text).split("|"):
         words, span = "reflectance", ""

@@ -157,6 +157,12 @@ def test_what_the_bands_cannot_supply_is_named_and_a_misspelling_is_refused():
         train(DATA, replace(recipe, search=(misspelled,)))
 
 
+def test_a_slipped_decimal_point_is_pointed_out():
+    slipped = DATA.target * np.where(np.arange(60) == 17, 10, 1)
+    (note,) = train(replace(DATA, target=slipped), load_recipe("water-demand")).notes
+    assert "predictions: leaf17 (" in note and not trained("water-demand").notes
+
+
 def test_the_best_pair_is_sought_inside_the_folds():
     random = np.random.default_rng(0)
     spectra = random.uniform(0.1, 0.5, (40, len(NM)))
