@@ -20,17 +20,17 @@ def minimise(
     """
     from scipy.special import ndtr
 
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     first = max(2, trials // 3)
-    cells = random.permuted(np.tile(np.arange(first), (dimensions, 1)), axis=1).T
-    points = (cells + random.random((first, dimensions))) / first
+    cells = generator.permuted(np.tile(np.arange(first), (dimensions, 1)), axis=1).T
+    points = (cells + generator.random((first, dimensions))) / first
     costs = costs_of(points)
     while len(points) < trials:
         # Settings that fail are far worse than the rest, and would flatten the differences there.
         tamed = np.minimum(costs, np.median(costs) + 2 * (np.median(costs) - costs.min()))
         scaled = (tamed - tamed.mean()) / (tamed.std() or 1)
-        nearby = points[costs.argmin()] + random.normal(0, 0.1, (_PROPOSALS // 4, dimensions))
-        proposals = np.vstack([random.random((_PROPOSALS, dimensions)), nearby.clip(0, 1)])
+        nearby = points[costs.argmin()] + generator.normal(0, 0.1, (_PROPOSALS // 4, dimensions))
+        proposals = np.vstack([generator.random((_PROPOSALS, dimensions)), nearby.clip(0, 1)])
         fits = (posterior(points, scaled, proposals, length) for length in _LENGTHS)
         mean, spread, _ = max(fits, key=lambda fit: fit[2])
         gain = (scaled.min() - mean) / spread

@@ -125,26 +125,26 @@ def genetic(cost: Callable[[Integers], float], count: int, seed: int) -> Integer
     Parents win tournaments of two and are crossed at two points, which keeps neighbouring bands
     together. About two genes of a child flip, and the best subset so far always lives on.
     """
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     share = min(0.5, _GENES / count)
 
     def scored(genomes: Flags) -> tuple[Flags, Floats]:
-        genomes[np.arange(len(genomes)), random.integers(count, size=len(genomes))] |= ~genomes.any(
-            axis=1
-        )
+        genomes[
+            np.arange(len(genomes)), generator.integers(count, size=len(genomes))
+        ] |= ~genomes.any(axis=1)
         return genomes, np.array([cost(np.flatnonzero(genome)) for genome in genomes])
 
-    genomes, costs = scored(random.random((_POPULATION, count)) < share)
+    genomes, costs = scored(generator.random((_POPULATION, count)) < share)
     for _ in range(_GENERATIONS):
-        one, other = random.integers(_POPULATION, size=(2, 2, _POPULATION - 1))
+        one, other = generator.integers(_POPULATION, size=(2, 2, _POPULATION - 1))
         mothers, fathers = genomes[np.where(costs[one] <= costs[other], one, other)]
-        start, end = np.sort(random.integers(count + 1, size=(2, _POPULATION - 1, 1)), axis=0)
+        start, end = np.sort(generator.integers(count + 1, size=(2, _POPULATION - 1, 1)), axis=0)
         children = np.where(
             (start <= np.arange(count)) & (np.arange(count) < end), fathers, mothers
         )
         flips = np.where(children, 1 / (share * count), 1 / ((1 - share) * count))
         children, new_costs = scored(
-            children ^ (random.random(children.shape) < flips.clip(0, 0.2))
+            children ^ (generator.random(children.shape) < flips.clip(0, 0.2))
         )
         best = costs.argmin()
         genomes, costs = np.vstack([genomes[best], children]), np.r_[costs[best], new_costs]

@@ -41,7 +41,7 @@ def as_folds(numbers: Integers) -> list[tuple[Integers, Integers]]:
 
 
 def stratified_parts(
-    target: Floats, groups: Integers, shares: tuple[float, ...], random: np.random.Generator
+    target: Floats, groups: Integers, shares: tuple[float, ...], generator: np.random.Generator
 ) -> Integers:
     """Each row's part, with every part spread over the target's range and none empty.
 
@@ -57,7 +57,7 @@ def stratified_parts(
     dealt = np.repeat(np.arange(len(shares)), sizes)[np.argsort(turns, kind="stable")]
     stratum = np.argsort(np.argsort(means, kind="stable")) // max(8, count // 10)
     part_of_group = np.empty(count, np.intp)
-    part_of_group[np.lexsort((random.random(count), stratum))] = dealt
+    part_of_group[np.lexsort((generator.random(count), stratum))] = dealt
     return part_of_group[groups]
 
 
