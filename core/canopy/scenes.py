@@ -115,7 +115,8 @@ def _single_leaves(
     foliage: Foliage, soil: Floats, leaf_area: Floats, sky_share: Floats, draw: Draws
 ) -> Floats:
     """A centimetre pixel: one leaf at some depth, in sun or in shade, lit from either side."""
-    geometry = foliage.geometry
+    # Leaves clump, so one that can be seen has fewer around it than an even layer would give it.
+    geometry, leaf_area = foliage.geometry, 0.6 * leaf_area
     depth = -np.log1p(draw.uniform() * np.expm1(-geometry.view * leaf_area)) / geometry.view
     depth = np.minimum(depth, leaf_area)
     down, up = foliage.diffuse_at(depth, soil, leaf_area, sky_share)

@@ -19,7 +19,7 @@ _ACTING = (1.2, 1, 1, 1, 1.2, 1)
 
 @dataclass(frozen=True, eq=False)
 class SimulatedLeaves:
-    """(leaves, constituents) contents in the order of `CONSTITUENTS`, and (leaves, bands) optics."""
+    """(leaves, constituents) contents, ordered as `CONSTITUENTS`, and (leaves, bands) optics."""
 
     contents: Floats
     reflectance: Floats

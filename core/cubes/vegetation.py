@@ -43,7 +43,8 @@ class VegetationTest:
             # Yellow and bleached leaves have a low NDVI, and users look for just those. Unlike
             # soil, cloud and roofs they still dip in the red, and unlike a few green leaves among
             # those, they have risen again by 710 nm.
-            dipped = (orange > red) & (foot > 1.06 * red) & (foot > 1.03 * orange) & (red > 0.08)
+            dipped = (orange > 0.97 * red) & (0.4 * orange + 0.6 * foot > 1.018 * red + 0.003)
+            dipped &= (foot > 1.045 * red) & (foot > 1.03 * orange) & (red > 0.08)
             green |= dipped & (foot - red > 0.55 * (edge - red)) & (infrared < 1.15 * edge)
         return green & (infrared > _LEAST_INFRARED)
 

@@ -60,9 +60,9 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
         )
     lines = (
         f"Wrote {request.output}",
-        f"  {request.target} = {figure(offset)} + {figure(slope)} × the model's value, from {used.sum()} plots",
+        f"  {request.target} = {figure(offset)} + {figure(slope)} × the model's value",
         f"  RMSE {figure(before)} before, and {figure(metrics.rmse, request.units)} after "
-        f"(leave-one-out; R² {metrics.r2:.2f})",
+        f"(leave-one-out on {used.sum()} plots; R² {metrics.r2:.2f})",
     )
     return CalibrateResult(
         text="\n".join(lines),

@@ -22,7 +22,7 @@ from ..spectra.writing import write_spectra
 
 INPUTS = {
     "leaves.csv": "spectra of 160 leaves",
-    "lab.csv": "their species, chlorophyll (µg/cm²), weights before and after dusting (g) and area (m²)",
+    "lab.csv": "their species, chlorophyll (µg/cm²), clean and dusty weights (g), and area (m²)",
     "field.hdr": "an ENVI cube of four fields beside a road, with its data in field.img",
     "fields.gpkg": "the fields' outlines",
     "plots.gpkg": "48 plots",

@@ -19,7 +19,7 @@ def run(request: InfoRequest, progress: Progress) -> Result:
         if path.suffix.lower() in (".leafcube", ".json"):
             from ..models.opening import open_model
 
-            return describe_model(open_model(path).fitted[-1].card)
+            return describe_model(open_model(path).card)
 
         from ..cubes.opening import is_cube_file
         from ..spectra.reading import is_spectra_file, read_spectra

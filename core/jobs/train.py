@@ -53,7 +53,7 @@ def run(request: TrainRequest, progress: Progress) -> TrainResult:
         from ..reports.training_report import write_training_report
 
         write_training_report(request.report, own_card, diagnostics)
-    info = describe_model(model.fitted[-1].card)
+    info = describe_model(model.card)
     lines = _results(own_card)
     if len(model.fitted) > 1:
         lines += [describe_model(own_card).text, f"Adapted to {request.for_cube}:"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -88,7 +89,7 @@ def write_maps(
 
     with ExitStack() as files:
         writers = [
-            files.enter_context(map_file(path, grid, painter, layers, cube.path))
+            files.enter_context(_map_file(path, grid, painter, layers, cube.path))
             for path, painter in job.painters.items()
         ]
         blocks = files.enter_context(closing(stream(cube, job.indexes, paint, windows)))
@@ -107,6 +108,20 @@ def write_maps(
             if check:
                 check(summary)
     return summaries
+
+
+def paint_arrays(job: Pass, progress: Progress = SILENT) -> list[Floats]:
+    """Each painter's whole map as (3, rows, columns), in memory and not on disk."""
+    grid, windows = job.cube.grid, plan_windows(job.cube)
+    maps: list[Floats] = [np.empty((3, grid.height, grid.width), np.float32) for _ in job.painters]
+    blocks = stream(job.cube, job.indexes, partial(_paint_block, job), windows)
+    for done, ((row, column, height, width), painted) in enumerate(
+        zip(windows, blocks, strict=True), 1
+    ):
+        for whole, bands in zip(maps, painted, strict=True):
+            whole[:, row : row + height, column : column + width] = bands
+        progress("Mapping", done / len(windows))
+    return maps
 
 
 def _paint_block(job: Pass, window: Window, stored: np.ndarray) -> list[Floats]:
@@ -132,7 +147,7 @@ def _tiles(shape: tuple[int, int], pixels: int) -> Iterator[tuple[slice, slice]]
             yield slice(row, row + height), slice(column, column + width)
 
 
-def map_file(
+def _map_file(
     path: Path, grid: Grid, painter: Painter, layers: int, cube: Path
 ) -> AbstractContextManager[Write]:
     """The writer of a map's first `layers` bands."""

@@ -79,7 +79,7 @@ def write_mosaic(path: Path, maps: Sequence[Path], masked: bool) -> None:
 
 
 def _north_up(path: Path, crs: Any) -> _Piece:
-    """The map itself, or a warped view that is written beside it if it is rotated or in another CRS."""
+    """The map or, if it is rotated or in another CRS, a warped view written beside it."""
     import rasterio.shutil
     from rasterio.vrt import WarpedVRT
 

@@ -34,7 +34,7 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class ModelPainter:
-    """The engine's painter for a model. `classes` gives each pixel's fit, where there are several."""
+    """The engine's painter for a model. Where it has several fits, `classes` picks a pixel's."""
 
     fitted: Fitted
     rules: Rules

@@ -159,7 +159,7 @@ def _refuse_empty(summary: MapSummary) -> None:
     if shares[LABELS[Status.UNLIKE_TRAINING]] > 0.02 * shares[LABELS[Status.NOT_VEGETATION]]:
         raise LeafcubeError(
             f"Nothing to map: all the vegetation in {name} is unlike the training data. Check its "
-            "scale and wavelengths with `leafcube info`, and that --scene says what its pixels are.",
+            "scale and wavelengths with `leafcube info`, and that --scene fits its pixels.",
             "cubes",
         )
     if shares[LABELS[Status.NO_DATA]] < 1:

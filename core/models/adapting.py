@@ -77,8 +77,9 @@ def _frozen(model: Model, sight: Sight) -> Fitted:
     suited = [each for each in model.fitted if each.card.level == sight.level]
     if not suited and needs_lift(model, sight):
         raise LeafcubeError(
-            "This is a model of single leaves, saved without the spectra that it needs to be lifted "
-            "to canopy level. Train it with --for CUBE, or map close-range images with --scene leaf.",
+            "This is a model of single leaves, saved without the spectra that it needs to be "
+            "lifted to canopy level. Train it with --for CUBE, or map close-range images with "
+            "--scene leaf.",
             "model",
         )
     fitted = (suited or model.fitted)[-1]

@@ -34,7 +34,7 @@ def recall(key: str) -> Fitted | None:
 
 
 def keep(key: str, fitted: Fitted) -> None:
-    """Keep it if the cache can be written, and drop the oldest entries. Runs may share the cache."""
+    """Keep it if the cache can be written, and drop the oldest entries. Runs may share it."""
     with suppress(LeafcubeError, OSError):
         write_archive(_path(key), fitted)
         entries = sorted(_path(key).parent.glob("*.zip"), key=lambda each: each.stat().st_mtime)

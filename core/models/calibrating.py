@@ -36,7 +36,7 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
             f"{LEAST_PLOTS}; ten or more, from pale to dark, are better.",
             "at",
         )
-    # A slope from a few plots that are much alike is mostly noise, so an offset alone may do better.
+    # A slope from a few plots that are much alike is mostly noise: an offset alone may do better.
     choices = [_offset_alone(readings, values)]
     if np.ptp(values) > 0:
         choices.append(_line(readings, values))

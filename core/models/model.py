@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..bands import Bands
+from ..errors import LeafcubeError
 from ..features.checks import require
 from ..spectra.samples import Level
 from ..training.data import TrainingSet
@@ -55,7 +56,7 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`level` is that of the training spectra. The last of `fitted` is the one that users are shown.
+    """`level` is that of the training spectra. Users are shown the last of `fitted`.
 
     Without `sources` (imported, stripped or calibrated) it cannot be fitted again. A `starter` has
     neither until it meets a cube. `pinned` marks a learner or features that the user chose, which
@@ -80,3 +81,10 @@ class Model:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.fitted[0].card.classes if self.fitted else ()
+
+    @property
+    def card(self) -> ModelCard:
+        """What the model is, and its held-out error."""
+        if not self.fitted:
+            raise LeafcubeError("A starter model has no error until it is adapted to a cube.")
+        return self.fitted[-1].card

@@ -66,7 +66,14 @@ def read_thumbnail(summary: MapSummary, limits: tuple[float, float]) -> Thumbnai
                 grid = Grid(raster.width, raster.height, transform, crs)
     except rasterio.errors.RasterioError as error:
         raise LeafcubeError(f"{summary.path} cannot be read as a map. Make it again.") from error
-    values[np.isinf(values)] = np.nan
+    return thumbnail_of(summary, values, status, grid, limits)
+
+
+def thumbnail_of(
+    summary: MapSummary, values: Floats, status: Floats, grid: Grid, limits: tuple[float, float]
+) -> Thumbnail:
+    """The thumbnail of (rows, columns) values and statuses that are spread evenly over `grid`."""
+    values, shape = np.where(np.isinf(values), np.nan, values), values.shape
     unmapped = {each: (status == each) & np.isnan(values) for each in UNMAPPED_COLOURS}
     matrix, in_metres = _ground_matrix(grid)
     return Thumbnail(

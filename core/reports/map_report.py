@@ -83,10 +83,12 @@ def write_map_picture(path: Path, summaries: Sequence[MapSummary]) -> None:
 
 
 def _thumbnails(summaries: Sequence[MapSummary]) -> list[Thumbnail]:
-    return [read_thumbnail(each, _limits(each, summaries)) for each in summaries[:MOST_MAPS_DRAWN]]
+    return [
+        read_thumbnail(each, colour_limits(each, summaries)) for each in summaries[:MOST_MAPS_DRAWN]
+    ]
 
 
-def _limits(summary: MapSummary, summaries: Sequence[MapSummary]) -> tuple[float, float]:
+def colour_limits(summary: MapSummary, summaries: Sequence[MapSummary]) -> tuple[float, float]:
     """The ends of the colour ramp for all maps of this one's trait."""
     ends = [
         end

@@ -1,0 +1,216 @@
+"""The Python API: the jobs' own steps, on arrays and on values in memory. `leafcube` exports it."""
+
+import typing
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Integers
+from ..cubes import opening as cubes
+from ..cubes.cube import Cube
+from ..cubes.grid import Grid
+from ..cubes.overrides import Overrides
+from ..cubes.reflectance import as_reflectance
+from ..errors import LeafcubeError
+from ..mapping.engine import Pass, paint_arrays
+from ..mapping.painter import Rules
+from ..mapping.spectra import Prediction, predict_samples
+from ..mapping.summary import MapSummary
+from ..mapping.tally import Tally
+from ..mapping.task import Task
+from ..models.archive import write_archive
+from ..models.card import ModelCard
+from ..models.model import Model
+from ..models.opening import open_model
+from ..outputs import check_output
+from ..spectra.from_arrays import samples_from_arrays
+from ..spectra.samples import Level, Samples
+from . import catalogue
+from .gather import gather_samples
+from .requests.inputs import inputs_of
+from .requests.mapping import Adapts
+from .requests.spectra import SpectraRequest
+from .requests.training import TrainRequest
+from .scenes import fit_to_map, scene_for
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+AnyPath = str | PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """A map's three bands as (rows, columns), with the model's card at the cube's bands."""
+
+    value: Floats
+    uncertainty: Floats
+    status: Integers
+    grid: Grid
+    summary: MapSummary
+    card: ModelCard
+    notes: tuple[str, ...]
+
+
+def run(command: str, **options: Any) -> Any:
+    """Do what `leafcube COMMAND` does, on files, and give its result.
+
+    Options have the command line's names, with `_` for `-`, and `for_cube` for `--for`.
+    """
+    jobs = {job.name: job for job in catalogue.JOBS if job.help}
+    if command.replace("_", "-") not in jobs:
+        raise LeafcubeError(f"There is no command {command!r}. Choose from {', '.join(jobs)}.")
+    return catalogue.run(_request(jobs[command.replace("_", "-")].request, options))
+
+
+def read_spectra(*paths: AnyPath, **options: Any) -> Samples:
+    """Spectra from files and folders, or from cubes. Options are those of `leafcube spectra`."""
+    request = _request(SpectraRequest, {"spectra": paths, **options})
+    return gather_samples(request.spectra, request)
+
+
+def make_spectra(
+    reflectance: ArrayLike,
+    wavelengths_nm: ArrayLike,
+    columns: Mapping[str, ArrayLike] | None = None,
+    fwhm_nm: ArrayLike | None = None,
+) -> Samples:
+    """Spectra from (samples, bands) reflectance from 0 to 1, with a value a sample in `columns`."""
+    return samples_from_arrays(reflectance, wavelengths_nm, columns or {}, fwhm_nm)
+
+
+def open_cube(
+    cube: AnyPath | np.ndarray,
+    wavelengths_nm: ArrayLike | None = None,
+    fwhm_nm: ArrayLike | None = None,
+    **overrides: Any,
+) -> Cube:
+    """A cube from a file, or from a (rows, columns, bands) array and its wavelengths.
+
+    `overrides` are `wavelengths`, `scale`, `nodata` and `bad_bands`, as on the command line.
+    """
+    if isinstance(cube, np.ndarray) != (wavelengths_nm is not None):
+        raise LeafcubeError("Give wavelengths_nm with an array, and not with a file.")
+    if wavelengths_nm is not None:
+        return cubes.cube_from_array(
+            typing.cast(np.ndarray, cube), wavelengths_nm, fwhm_nm, Overrides(**overrides)
+        )
+    return cubes.open_cube(Path(typing.cast(str, cube)), Overrides(**overrides))
+
+
+def train(samples: Samples, target: str, **options: Any) -> Model:
+    """A model of a column or a formula. `model.card` has its held-out error.
+
+    Options are `units`, `name`, `level`, `group`, `per`, `recipe`, `learner`, `features`, `set` and
+    `seed`, as for `leafcube train`.
+    """
+    from ..models.fitting import fit_model
+    from .train import goal_of
+
+    known = (
+        "units",
+        "name",
+        "level",
+        "group",
+        "per",
+        "recipe",
+        "learner",
+        "features",
+        "set",
+        "seed",
+    )
+    _check_names(options, known)
+    request = _request(TrainRequest, {"spectra": (), "output": "", "target": target, **options})
+    return fit_model(samples, goal_of(request))[0]
+
+
+def save_model(model: Model, path: AnyPath, overwrite: bool = False) -> None:
+    """Write a `.leafcube` file."""
+    check_output(Path(path), (), overwrite)
+    write_archive(Path(path), model)
+
+
+def predict(model: Model | AnyPath, samples: Samples, level: Level | None = None) -> Prediction:
+    """Each spectrum's `value`, `uncertainty` and `status`."""
+    return predict_samples(_model(model), samples, level)
+
+
+def map_cube(
+    model: Model | AnyPath, cube: Cube | AnyPath, mask: bool = True, **options: Any
+) -> Map:
+    """A map in memory. For a GeoTIFF, streamed in bounded memory, use `run("map", ...)`.
+
+    Options are `scene`, `leaf_area`, `leaf_angle`, `soil`, `sun_zenith` and `min_ndvi`.
+    """
+    _check_names(options, ("scene", "leaf_area", "leaf_angle", "soil", "sun_zenith", "min_ndvi"))
+    request = _request(Adapts, {"model": "", **options})
+    cube = as_reflectance(cube if isinstance(cube, Cube) else open_cube(cube))
+    scene = scene_for([cube], request)
+    fitted, notes = fit_to_map(_model(model), scene)
+    rules = Rules(mask, min_ndvi=request.min_ndvi)
+    indexes, (painter,) = Task(
+        scene.sight.bands, scene.indexes[0], (fitted,), ("",), rules
+    ).painters(cube)
+    (bands,) = paint_arrays(Pass(cube, indexes, {cube.path: painter}))
+    tally = Tally(bands[0].size)
+    tally.add(bands)
+    summary = tally.summary(cube.path, cube.path, painter.trait, painter.units)
+    status = bands[2].astype(np.uint8)
+    return Map(bands[0], bands[1], status, cube.grid, summary, fitted.card, cube.notes + notes)
+
+
+def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":
+    """Draw a map, or a model's held-out predictions, on a new pyplot figure or on `figure`."""
+    from ..reports.map_figures import draw_map, thumbnail_of
+    from ..reports.map_report import colour_limits
+    from ..reports.validation_figures import validation_figures
+
+    if isinstance(what, Model) and not (what.fitted and what.card.validation):
+        raise LeafcubeError("This model has no held-out predictions of its own to draw.")
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(layout="constrained")
+    if isinstance(what, Model):
+        validation_figures(what.card)[0].draw(figure)
+    else:
+        limits = colour_limits(what.summary, [what.summary])
+        drawn = thumbnail_of(what.summary, what.value, what.status.astype(float), what.grid, limits)
+        draw_map(drawn, figure.add_subplot())
+    return figure
+
+
+def _model(model: Model | AnyPath) -> Model:
+    return model if isinstance(model, Model) else open_model(Path(model))
+
+
+def _check_names(options: Mapping[str, Any], known: Sequence[str]) -> None:
+    if unknown := sorted(set(options) - set(known)):
+        raise LeafcubeError(f"There is no option {unknown[0]!r}. Choose from {', '.join(known)}.")
+
+
+def _request(kind: type, options: Mapping[str, Any]) -> Any:
+    """The request, with text for a path and one value for several taken as they are meant."""
+    inputs = {each.name: each for each in inputs_of(kind)}
+    _check_names(options, list(inputs))
+    if missing := [name for name, each in inputs.items() if each.required and name not in options]:
+        raise LeafcubeError(f"Give {' and '.join(missing)}.", missing[0])
+    values = {}
+    for name, value in options.items():
+        each = inputs[name]
+        if each.choices and value is not None and value not in each.choices:
+            raise LeafcubeError(f"{name} must be {' or '.join(each.choices)}, not {value!r}.", name)
+        if isinstance(value, Mapping):
+            value = [f"{key}={setting}" for key, setting in value.items()]
+        if value is not None and (each.many or each.pair):
+            values[name] = tuple(
+                map(each.kind, [value] if isinstance(value, str | PathLike) else value)
+            )
+        elif value is not None:
+            values[name] = each.kind(value)
+    return kind(**values)
