@@ -129,9 +129,8 @@ def genetic(cost: Callable[[Integers], float], count: int, seed: int) -> Integer
     share = min(0.5, _GENES / count)
 
     def scored(genomes: Flags) -> tuple[Flags, Floats]:
-        genomes[
-            np.arange(len(genomes)), generator.integers(count, size=len(genomes))
-        ] |= ~genomes.any(axis=1)
+        empty = np.flatnonzero(~genomes.any(axis=1))
+        genomes[empty, generator.integers(count, size=len(genomes))[empty]] = True
         return genomes, np.array([cost(np.flatnonzero(genome)) for genome in genomes])
 
     genomes, costs = scored(generator.random((_POPULATION, count)) < share)
