@@ -1,7 +1,7 @@
 """Work that would stall the window, done on other threads."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from .qt import QtCore
@@ -16,6 +16,8 @@ class Background(QtCore.QTimer):
 
     The timer looks for the outcome, so no thread ever touches an object that Qt has deleted.
     """
+
+    _future: Future
 
     def __init__(self, owner: QtCore.QObject) -> None:
         super().__init__(owner)

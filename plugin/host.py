@@ -97,8 +97,8 @@ class Host(QtCore.QObject):
         """Add a map's styled layers, in place of the last preview."""
         raise NotImplementedError
 
-    def show_file(self, path: Path) -> None:
-        """Add a raster, polygons or a table that a job wrote, if the host can show it."""
+    def show_shapes(self, path: Path) -> None:
+        """Add the fields or zones that a job wrote, if the host can show polygons."""
 
     def set_probing(self, cube: CubeInfo | None) -> None:
         """Report clicks on the map through `clicked`, or with None stop doing so."""

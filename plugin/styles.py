@@ -43,6 +43,8 @@ class Style:
 def shown_maps(result: object) -> list[MapSummary]:
     """The maps of a job's result that become layers. A mosaic stands for its tiles, on one ramp."""
     maps, mosaics = list(getattr(result, "maps", ())), getattr(result, "mosaics", ())
+    if summary := getattr(result, "summary", None):
+        return [summary]
     wholes = []
     for number, mosaic in enumerate(mosaics):
         tiles = maps[number :: len(mosaics)]
@@ -57,7 +59,7 @@ def styles_of(summary: MapSummary) -> list[Style]:
     low, high = (summary.low, summary.high) if math.isfinite(summary.low) else (0.0, 1.0)
     styles = [_ramp(summary.trait, 1, low, high, VIRIDIS, summary.units)]
     if math.isfinite(summary.uncertainty):
-        name = tr("Uncertainty, 90%")
+        name = tr("90% uncertainty")
         styles.append(_ramp(name, 2, 0, 2 * summary.uncertainty, MAGMA_REVERSED, summary.units))
         stops = (Stop(int(each), STATUS_COLOURS[each], tr(LABELS[each])) for each in Status)
         styles.append(Style(tr("Status"), 3, tuple(stops), classes=True))

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +124,7 @@ class Worker(QtCore.QObject):
             elif len(line) < _LONG_LINE:
                 self._hear(_parse(line, task))
             else:
-                self._decoding.run(lambda line=line, task=task: _parse(line, task), self._hear)
+                self._decoding.run(partial(_parse, line, task), self._hear)
 
     def _hear(self, message: Any) -> None:
         task = self._running

@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
@@ -14,7 +15,6 @@ from qgis.core import (
     QgsProcessingOutputString,
 )
 
-from ...core.codec import field_types
 from ...core.errors import LeafcubeError
 from ...core.jobs.catalogue import Job
 from ...core.jobs.requests.inputs import Input, inputs_of
@@ -74,13 +74,14 @@ class JobAlgorithm(QgsProcessingAlgorithm):
         from ..engine.waiting import run_and_wait
         from .layers import profile_folder
 
+        stage, inputs = "", self._inputs()
+
         def report(step: Step) -> None:
             nonlocal stage
             feedback.setProgress(100 * step.fraction)
             if step.stage != stage:
                 feedback.setProgressText(stage := step.stage)
 
-        stage, inputs = "", self._inputs()
         try:
             values = {
                 field.name: value
@@ -90,6 +91,10 @@ class JobAlgorithm(QgsProcessingAlgorithm):
             for field in inputs:
                 if field.required and field.name not in values:
                     raise LeafcubeError(tr("This is needed."), field.name)
+            destination = str(values.get("output"))
+            if self._job.name == "map" and len(values["cubes"] + values.get("also", ())) > 1:
+                # Processing asks for a raster, but several maps need a folder: it takes that name.
+                values["output"] = Path(destination.removesuffix(".tif"))
             request = self._job.request(**values)
             result = run_and_wait(profile_folder(), request, report, feedback.isCanceled)
         except LeafcubeError as error:
@@ -103,7 +108,9 @@ class JobAlgorithm(QgsProcessingAlgorithm):
         written = [each.name for each in inputs if each.role == "output" and each.name in values]
         outputs: dict[str, Any] = {name.upper(): str(values[name]) for name in written}
         outputs |= {name.upper(): getattr(result, name, None) for name in self._numbers()}
-        _load_styled(result, outputs.get("OUTPUT", ""), context)
+        if mosaics := getattr(result, "mosaics", ()):
+            outputs["OUTPUT"] = str(mosaics[0])
+        _load_styled(result, destination, context)
         return outputs | {SUMMARY: summary}
 
     def _inputs(self) -> list[Input]:
@@ -118,7 +125,7 @@ class JobAlgorithm(QgsProcessingAlgorithm):
             field.name
             for kind in self._job.results
             for field in fields(kind)
-            if field_types(kind)[field.name] in (int, float) and field.name not in taken
+            if field.type in (int, float) and field.name not in taken
         )
         return list(dict.fromkeys(names))
 
@@ -145,9 +152,9 @@ def _load_styled(result: Any, output: str, context: QgsProcessingContext) -> Non
     from ..styles import shown_maps, styles_of
 
     maps = shown_maps(result)
-    if maps and context.willLoadLayerOnCompletion(output):
-        layers = context.layersToLoadOnCompletion()
-        details = layers.pop(output)
+    layers = context.layersToLoadOnCompletion()
+    if maps and (keys := [key for key in layers if Path(key).absolute() == Path(output)]):
+        details = layers.pop(keys[0])
         context.setLayersToLoadOnCompletion(layers)
         for summary in maps:
             context.addLayerToLoadOnCompletion(str(summary.path), details)

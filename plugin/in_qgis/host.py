@@ -31,6 +31,7 @@ from ..host import Host, Source
 from ..qt import QtCore, QtGui, tr
 from ..styles import styles_of
 from .layers import CUBE, PART, apply_style, colour_renderer, file_of, open_raster, profile_folder
+from .shapes import style_shapes
 from .sources import sources_for
 
 
@@ -182,16 +183,12 @@ class QgisHost(Host):
 
         self.in_turn(prepare, show)
 
-    def show_file(self, path: Path) -> None:
-        def show(layer: QgsMapLayer) -> None:
-            if layer.isValid():
-                self._project.addMapLayer(layer, False)
-                self._project.layerTreeRoot().insertLayer(0, layer)
-
-        if path.suffix.lower() in (".tif", ".tiff", ".vrt"):
-            self.in_turn(lambda: open_raster(path, path.stem, default_style=True), show)
-        elif path.suffix.lower() == ".gpkg":
-            show(QgsVectorLayer(str(path), path.stem, "ogr"))
+    def show_shapes(self, path: Path) -> None:
+        layer = QgsVectorLayer(str(path), path.stem, "ogr")
+        if layer.isValid():
+            style_shapes(layer)
+            self._project.addMapLayer(layer, False)
+            self._project.layerTreeRoot().insertLayer(0, layer)
 
     def set_probing(self, cube: CubeInfo | None) -> None:
         self._probed = cube

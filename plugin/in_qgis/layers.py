@@ -59,20 +59,22 @@ def open_raster(path: Path | str, name: str, default_style: bool = False) -> Qgs
     return layer
 
 
+def gradient_of(names: Sequence[str]) -> QgsGradientColorRamp:
+    """A ramp through some colours, in even steps."""
+    first, *inner, last = map(QtGui.QColor, names)
+    stops = [QgsGradientStop(place / (len(names) - 1), each) for place, each in enumerate(inner, 1)]
+    return QgsGradientColorRamp(first, last, False, stops)
+
+
 def apply_style(layer: QgsRasterLayer, style: Style) -> None:
-    colours = [QtGui.QColor(stop.colour) for stop in style.stops]
     entry = QgsPalettedRasterRenderer.Class if style.classes else QgsColorRampShader.ColorRampItem
-    entries = [
-        entry(stop.value, colour, stop.label)
-        for stop, colour in zip(style.stops, colours, strict=True)
-    ]
+    entries = [entry(stop.value, QtGui.QColor(stop.colour), stop.label) for stop in style.stops]
     layer.setCustomProperty(PART, "value" if style.band == 1 else "companion")
     if style.classes:
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), style.band, entries))
         return
     low, high = style.stops[0], style.stops[-1]
-    inner = [QgsGradientStop(n / (len(colours) - 1), each) for n, each in enumerate(colours)][1:-1]
-    gradient = QgsGradientColorRamp(colours[0], colours[-1], False, inner)
+    gradient = gradient_of([stop.colour for stop in style.stops])
     ramp = QgsColorRampShader(low.value, high.value, gradient)
     ramp.setColorRampItemList(entries)
     legend = QgsColorRampLegendNodeSettings()

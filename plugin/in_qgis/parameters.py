@@ -21,6 +21,7 @@ from qgis.core import (
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
+    QgsProcessingParameterVectorDestination,
     QgsProcessingUtils,
     QgsProperty,
 )
@@ -32,8 +33,8 @@ from .layers import file_of
 
 
 def _is_on_disk(value: Any) -> bool:
-    values = value if isinstance(value, list) else [value]
-    return bool(values) and all(isinstance(each, str) and Path(each).is_file() for each in values)
+    """Whether `value` is the name of a file, or of a folder such as a Hyperion scene's."""
+    return isinstance(value, str) and bool(value) and Path(value).exists()
 
 
 class CubeParameter(QgsProcessingParameterRasterLayer):
@@ -47,7 +48,11 @@ class CubesParameter(QgsProcessingParameterMultipleLayers):
     """Several of `CubeParameter`."""
 
     def checkValueIsAcceptable(self, value: Any, context: Any = None) -> bool:
-        return _is_on_disk(value) or super().checkValueIsAcceptable(value, context)
+        entries = value if isinstance(value, list) else [value]
+        others = [entry for entry in entries if not _is_on_disk(entry)]
+        if len(others) == len(entries):
+            return super().checkValueIsAcceptable(value, context)
+        return not others or super().checkValueIsAcceptable(others, context)
 
 
 def parameter_for(field: Input) -> QgsProcessingParameterDefinition:
@@ -99,6 +104,8 @@ def _destination(field: Input, name: str, label: str) -> QgsProcessingParameterD
     wanted = {"createByDefault": field.required or field.name == "output"}
     if field.suffixes[0] == ".tif":
         return QgsProcessingParameterRasterDestination(name, label, **wanted)
+    if field.suffixes[0] == ".gpkg":
+        return QgsProcessingParameterVectorDestination(name, label, **wanted)
     kinds = ";;".join(f"{suffix[1:].upper()} files (*{suffix})" for suffix in field.suffixes)
     return QgsProcessingParameterFileDestination(name, label, kinds, **wanted)
 
@@ -118,8 +125,8 @@ def value_of(
     if not given and given not in (0, False):
         return None
     if field.role == "output":
-        is_raster = field.suffixes[:1] == (".tif",)
-        read = algorithm.parameterAsOutputLayer if is_raster else algorithm.parameterAsFileOutput
+        is_layer = field.suffixes[:1] in ((".tif",), (".gpkg",))
+        read = algorithm.parameterAsOutputLayer if is_layer else algorithm.parameterAsFileOutput
         return Path(read(*asked)).absolute()
     if field.role == "vector":
         if _is_on_disk(given):

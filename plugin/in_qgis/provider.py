@@ -25,5 +25,8 @@ class Provider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif"]
 
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return ["gpkg", "csv", "shp", "geojson"]
+
     def supportsNonFileBasedOutput(self) -> bool:
         return False

@@ -6,9 +6,10 @@ from typing import Any
 from ...core.errors import LeafcubeError
 from ...core.jobs.catalogue import Job
 from ...core.jobs.requests.inputs import Result
+from ...core.jobs.requests.reflectance import ReflectanceResult
 from .. import settings
 from ..host import Host
-from ..qt import QtWidgets, icon, tr
+from ..qt import QtWidgets, Signal, icon, tr
 from ..widgets.form import Form
 from ..widgets.labels import Message, Notes, button, fit_screen, page, scrolling, stack
 from ..widgets.runner import Runner
@@ -19,6 +20,8 @@ from .setup import EngineSetup
 
 class JobDialog(QtWidgets.QDialog):
     """Closing it leaves a running job to finish and to add its layers."""
+
+    cube_written = Signal(str)
 
     def __init__(self, host: Host, job: Job) -> None:
         super().__init__(host.window)
@@ -79,6 +82,8 @@ class JobDialog(QtWidgets.QDialog):
         self.notes.show()
         self.next_steps.offer(result)
         add_layers(self._host, result)
+        if isinstance(result, ReflectanceResult):
+            self.cube_written.emit(str(result.output))
 
     def _fail(self, error: LeafcubeError) -> None:
         self.form.explain(error, self.problem)

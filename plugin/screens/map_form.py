@@ -51,7 +51,7 @@ class MapForm(Form):
         """Hide the fields that do not bear on the chosen kind of map."""
         self.show_only(["cube", "model", *(field.name for field in inputs_of(self.kind))])
 
-    def request(self, kind: type[Request], stem: str = "", **given: Any) -> Request:
+    def request(self, kind: type[Request], stem: str = "", /, **given: Any) -> Request:
         """As a form's request, with the bands that are ticked off in the plot as bad bands."""
         spans = (self["bad_bands"].value(), band_list(self.ticked))
         if "file" not in given:

@@ -20,8 +20,9 @@ from ...core.reports.trust import trust_paragraph
 from .. import settings
 from ..geometry import pixel_at
 from ..host import Host
-from ..qt import QtCore, QtWidgets, Signal, icon, tr
+from ..qt import QtCore, QtGui, QtWidgets, Signal, icon, tr
 from ..widgets.labels import Message, Notes, button, page, scrolling, stack, tip
+from ..widgets.pickers import dropped_paths
 from ..widgets.runner import Question, Runner
 from ..wording import in_brief, in_words, with_labels
 from .cube_check import CubeCheck
@@ -43,6 +44,7 @@ class MapPanel(QtWidgets.QWidget):
 
     def __init__(self, host: Host) -> None:
         super().__init__()
+        self.setAcceptDrops(True)
         self._host = host
         self.result: MapResult | None = None
         self._map_when_checked = False
@@ -118,6 +120,13 @@ class MapPanel(QtWidgets.QWidget):
     def sizeHint(self) -> QtCore.QSize:
         font = self.fontMetrics()
         return QtCore.QSize(54 * font.horizontalAdvance("x"), 34 * font.height())
+
+    def dragEnterEvent(self, event: QtGui.QDragEnterEvent) -> None:
+        self.form["cube"].dragEnterEvent(event)
+
+    def dropEvent(self, event: QtGui.QDropEvent) -> None:
+        is_model = dropped_paths(event)[0].lower().endswith((".leafcube", ".json"))
+        self.form["model" if is_model else "cube"].dropEvent(event)
 
     def map(self) -> None:
         def start() -> None:
@@ -248,8 +257,6 @@ class MapPanel(QtWidgets.QWidget):
 
     def _load_demo(self, demo: DemoResult) -> None:
         settings.note_recent("vector", demo.polygons)
-        if not settings.recall("train/spectra"):
-            settings.remember("train/spectra", [str(demo.leaves)])
         self.form["model"].enter(str(demo.model))
         self.form["cube"].enter(str(demo.cube))
         for summary in reversed(demo.maps):

@@ -19,13 +19,12 @@ def written_files(result: Result) -> list[Path]:
 
 
 def add_layers(host: Host, result: Result) -> None:
-    """Show a result's maps, or else its other files."""
-    maps = shown_maps(result)
-    for summary in maps:
+    """Show a result's maps and polygons."""
+    for summary in shown_maps(result):
         host.show_map(summary)
-    if not maps:
-        for path in written_files(result):
-            host.show_file(path)
+    for path in written_files(result):
+        if path.suffix.lower() in (".gpkg", ".shp", ".geojson"):
+            host.show_shapes(path)
 
 
 def open_outside(path: Path) -> None:

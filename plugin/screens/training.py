@@ -28,6 +28,7 @@ from .recipe_blocks import RecipeBlocks
 from .setup import EngineSetup
 
 _GATHERED = {field.name for field in inputs_of(SpectraRequest)} - {"output", "overwrite"}
+_LABELS = ("name", "units")
 
 
 class TrainingDialog(QtWidgets.QDialog):
@@ -43,6 +44,8 @@ class TrainingDialog(QtWidgets.QDialog):
         self.spectra: SpectraInfo | None = None
         self.result: TrainResult | None = None
         self.form = self._make_form()
+        self._target = self.form["target"].state()
+        self._labels: dict[str, list[str | None]] = {}
         self.blocks = RecipeBlocks()
         self.samples, self.leaderboard, self.figures = SamplesView(), Leaderboard(), Figures()
         self.details = Notes(tr("What was found, and what was assumed, will be listed here."))
@@ -80,11 +83,11 @@ class TrainingDialog(QtWidgets.QDialog):
         form = self.form
         fields = form.section(
             *("spectra", "traits", "at", "buffer"),
-            *("target", "units", "group", "recipe", "output", "report"),
+            *("target", "name", "units", "group", "recipe", "output", "report"),
         )
         form["report"].line.setPlaceholderText(tr("beside the model"))
         self._recipe_summary = Message()
-        fields.insertWidget(8, self._recipe_summary)
+        fields.insertWidget(9, self._recipe_summary)
         fields.insertWidget(4, Message(tr("2. What to learn"), "strong"))
         fields.insertSpacing(4, 6)
         fields.insertWidget(4, self.found)
@@ -134,7 +137,7 @@ class TrainingDialog(QtWidgets.QDialog):
     def _request(self) -> TrainRequest:
         given = {"leave_out": tuple(sorted(self.samples.table.left_out))}
         spectra = self.form["spectra"].value() or (Path(),)
-        stem = f"{spectra[0].stem}_{self.form['target'].value()}"
+        stem = f"{spectra[0].stem}_{self.form['name'].value() or self.form['target'].value()}"
         model = self.form["output"].value() or settings.free_result(stem, ".leafcube")
         report = self.form["report"].value() or model.with_suffix(".html")
         if self.form["report"].value() is None and report.exists():
@@ -153,6 +156,18 @@ class TrainingDialog(QtWidgets.QDialog):
             self._read()
         elif name == "recipe":
             self._load_recipe()
+        elif name == "target":
+            self._follow_target()
+
+    def _follow_target(self) -> None:
+        """A name and units belong to one target, and must not pass unseen to the next."""
+        before, self._target = self._target, self.form["target"].state()
+        if before and before != self._target:
+            self._labels[before] = [self.form[name].state() for name in _LABELS]
+            for name, state in zip(
+                _LABELS, self._labels.get(self._target, [None] * 2), strict=True
+            ):
+                self.form[name].enter(state)
 
     def _read(self) -> None:
         self._reading.withdraw()

@@ -37,6 +37,10 @@ class Workbench:
             job = next(job for job in JOBS if job.name == name)
             dialog = TrainingDialog(self.host) if name == "train" else JobDialog(self.host, job)
             dialog.next_steps.model_chosen.connect(lambda model: self._map_with(model, dialog))
+            if isinstance(dialog, JobDialog):
+                dialog.cube_written.connect(
+                    lambda cube: self.open("panel").form["cube"].enter(cube)
+                )
             self.dialogs[name] = dialog
         self.dialogs[name].show()
         self.dialogs[name].raise_()

@@ -46,7 +46,8 @@ class BandPlot(SpectrumPlot):
             self.set_axes(None)
             return
         self._order = np.argsort(match.centres_nm, kind="stable")
-        self.set_axes(match.centres_nm, np.nanmax(match.training.high) if match.training else 1)
+        highest = np.nanmax(match.training.high) if match.training else 1
+        self.set_axes(match.centres_nm, float(highest))
         self._label()
 
     def toggle(self, first: int, last: int) -> None:

@@ -118,7 +118,7 @@ class Form(QtCore.QObject):
         shown = (name for name in self.rows if name in wanted and not self._is_folded(name))
         align([self.rows[name] for name in shown], most=9)
 
-    def request(self, kind: type[Request], stem: str = "", **given: Any) -> Request:
+    def request(self, kind: type[Request], stem: str = "", /, **given: Any) -> Request:
         """The request that the form and `given` describe. Raises LeafcubeError for a bad field.
 
         An output that is needed and not named gets a free name, from `stem`, among the results.

@@ -49,6 +49,7 @@ def run_steps(script, folder, given):
         # QGIS's own hook opens a dialog, which nobody would close.
         sys.excepthook = lambda *fault: faults.extend(traceback.format_exception(*fault))
         iface.mainWindow().setFixedSize(1366, 768)
+        iface.mainWindow().move(0, 0)
         session = Session(folder, given)
         try:
             for step in runpy.run_path(script)["STEPS"]:
@@ -61,6 +62,7 @@ def run_steps(script, folder, given):
                 faults.clear()
                 (session.folder / "record.json").write_text(json.dumps(record, indent=1))
         finally:
+            QgsProject.instance().clear()
             QgsProject.instance().setDirty(False)
             iface.actionExit().trigger()
 

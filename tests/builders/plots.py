@@ -1,7 +1,6 @@
 """A small field whose trait is known exactly, and canopy spectra to learn that trait from."""
 
 import numpy as np
-
 from builders.cubes import TRANSFORM, WAVELENGTHS_NM, green, soil, write_envi
 
 ROWS, COLUMNS = 20, 30

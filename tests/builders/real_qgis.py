@@ -68,7 +68,7 @@ class Qgis:
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=2400,
+            timeout=1800,
         )
 
     def drive(self, script, **given):

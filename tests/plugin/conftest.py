@@ -43,7 +43,6 @@ def results(application, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def window(application):
     from builders.driving import wait_until
-
     from leafcube.plugin.window.main_window import MainWindow
 
     made = MainWindow()
@@ -77,7 +76,6 @@ def workbench(window, results):
 @pytest.fixture(scope="session")
 def cover_model(tmp_path_factory):
     from builders.plots import write_plots
-
     from leafcube.core.jobs.catalogue import run
     from leafcube.core.jobs.requests.training import TrainRequest
 
@@ -106,8 +104,8 @@ def panel(workbench, field, cover_model):
     """The dock, with a cube on the map and a model adapted to it."""
     from builders.driving import adapt, drop, wait_until
 
-    drop(workbench.panel.form["model"], cover_model)
-    drop(workbench.panel.form["cube"], field)
+    drop(workbench.panel, cover_model)
+    drop(workbench.panel, field)
     adapt(workbench.panel)
     wait_until(lambda: workbench.host.view.layers)
     return workbench.panel

@@ -3,7 +3,6 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-
 from leafcube.plugin import entry
 from leafcube.plugin.engine.interpreter import VERSION, find_interpreter
 

@@ -4,7 +4,6 @@ import pytest
 from builders.cubes import TRANSFORM
 from builders.driving import drop, finish, press, type_into, wait_until
 from builders.plots import COLUMNS, COVER, ROWS, write_field
-
 from leafcube.core.jobs.catalogue import JOBS
 from leafcube.core.jobs.requests.inputs import inputs_of
 from leafcube.plugin.geometry import polygon, write_area

@@ -16,7 +16,6 @@ from builders.driving import (
     wait_until,
 )
 from builders.plots import COLUMNS, COVER, ROWS, centre_of, write_field
-
 from leafcube.plugin.qt import Qt, QtCore, QtWidgets
 from leafcube.plugin.screens.map_panel import MapPanel
 
@@ -57,7 +56,10 @@ def test_a_map_recovers_the_known_trait_and_arrives_as_styled_layers(panel, wind
 def test_a_second_map_never_replaces_the_first(panel, results):
     mapped(panel)
     mapped(panel)
-    assert sorted(os.listdir(results)) == ["field_cover.tif", "field_cover_2.tif"]
+    assert sorted(path.name for path in results.iterdir()) == [
+        "field_cover.tif",
+        "field_cover_2.tif",
+    ]
 
     type_into(panel.form["output"], "field_cover.tif")
     press(panel.map_button)

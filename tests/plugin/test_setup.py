@@ -1,12 +1,10 @@
 """The install button, with real pip and a tiny wheel in place of the engine's libraries."""
 
-import os
 import sys
 import zipfile
 
 import pytest
 from builders.driving import press, type_into, wait_until
-
 from leafcube.plugin import settings
 from leafcube.plugin.engine import installer, runtime
 from leafcube.plugin.host import Host
@@ -52,18 +50,18 @@ def test_cancel_and_failure_leave_nothing_and_a_retry_installs(bare, tmp_path, m
     press(setup.install_button)
     press(setup.cancel_button)
     wait_until(setup.install_button.isVisible)
-    assert "cancelled" in setup.stage.text() and not os.listdir(host.profile)
+    assert "cancelled" in setup.stage.text() and not any(host.profile.iterdir())
 
     press(setup.install_button)
     wait_until(setup.install_button.isVisible)
-    assert "could not be installed" in setup.stage.text() and not os.listdir(host.profile)
+    assert "could not be installed" in setup.stage.text() and not any(host.profile.iterdir())
     assert "leafcube-sprout" in setup.log.toPlainText()
 
     write_wheel(tmp_path)
     press(setup.install_button)
     wait_until(lambda: host.engine.ready)
     assert not setup.isVisible()
-    assert os.listdir(host.profile) == [runtime.private_folder(host.profile).name]
+    assert list(host.profile.iterdir()) == [runtime.private_folder(host.profile)]
 
     monkeypatch.setenv("PROJ_LIB", "of QGIS")
     monkeypatch.setenv("GDAL_DRIVER_PATH", "of QGIS")

@@ -12,7 +12,6 @@ from builders.driving import (
     wait_until,
 )
 from builders.plots import write_plots
-
 from leafcube.core.training.recipe import load_recipe, recipe_names
 from leafcube.plugin.qt import Qt
 from leafcube.plugin.screens.recipe_blocks import RecipeBlocks
@@ -77,7 +76,9 @@ def test_errors_stand_beside_their_fields(dialog, tmp_path):
     assert dialog.form.row("spectra").error.text().startswith("This is needed.")
     drop(dialog, write_plots(tmp_path / "plots.csv"))
     wait_until(lambda: dialog.spectra)
+    choose(dialog.form["units"], "%")
     type_into(dialog.form["target"], "chlorophyll")
+    assert dialog.form["units"].value() is None
     press(dialog.train_button)
     finish(dialog)
     assert "chlorophyll" in dialog.form.row("target").error.text()

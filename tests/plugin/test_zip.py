@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
 from leafcube.core.version import VERSION
 
 ROOT = Path(__file__).parents[2]

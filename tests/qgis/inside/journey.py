@@ -36,7 +36,7 @@ def install_the_engine(session):
         assert driving.wait_until(lambda: engine.finding).runtime
         return None
     own = {
-        folder: sorted(os.listdir(folder))
+        folder: sorted(Path(folder).iterdir())
         for folder in sys.path
         if "-packages" in folder and Path(folder).is_dir()
     }
@@ -48,7 +48,7 @@ def install_the_engine(session):
     driving.press(setup.install_button)
     driving.wait_until(lambda: engine.ready or setup.install_button.isVisible(), 1200)
     assert engine.ready, setup.log.toPlainText()
-    assert own == {folder: sorted(os.listdir(folder)) for folder in own}
+    assert own == {folder: sorted(Path(folder).iterdir()) for folder in own}
     size = sum(path.stat().st_size for path in session.workbench.host.profile.rglob("*"))
     return {"seconds": time.perf_counter() - started, "megabytes": size / 1e6}
 
@@ -174,6 +174,19 @@ def map_areas(session):
     driving.choose(area, "whole cube")
 
 
+def divide_into_zones(session):
+    whole = map_from_the_dock(session)[0]
+    dialog = session.workbench.open("fields")
+    driving.choose(dialog.form["map"], Path(whole.source()).name)
+    driving.choose(dialog.form["polygons"], "Beds")
+    driving.type_into(dialog.form["zones"], 2)
+    driving.finish(dialog)
+    zones, fields = (node.layer() for node in PROJECT.layerTreeRoot().findLayers()[:2])
+    assert [each.label() for each in zones.renderer().categories()] == ["Zone 1", "Zone 2"]
+    assert fields.featureCount() == 2
+    dialog.close()
+
+
 def run_algorithms(session):
     registry = core.QgsApplication.processingRegistry()
     algorithms = registry.providerById("leafcube").algorithms()
@@ -194,6 +207,10 @@ def run_algorithms(session):
         assert "“Overwrite”" in str(error)
     else:
         raise AssertionError("a map was replaced unasked")
+
+    twin = str(plots.write_field(session.folder / "twin.bil"))
+    outputs = processing.runAndLoadResults("leafcube:map", given | {"CUBES": [cube.id(), twin]})
+    assert outputs["OUTPUT"].endswith(".vrt") and len(layers_of(outputs["OUTPUT"])) == 1
 
 
 def run_a_model_of_algorithms(session):
@@ -236,17 +253,19 @@ def run_a_batch(session):
         {"CUBE": str(session.field), "ETO": eto, "OUTPUT": str(path)}
         for eto, path in zip((2, 6), outputs, strict=True)
     ]
-    panel = dialog.mainWidget()
+    panel, context = dialog.mainWidget(), core.QgsProcessingContext()
     while panel.batchRowCount() < len(rows):
         panel.addRow()
     for number, row in enumerate(rows):
-        panel.setRowValues(number, row, core.QgsProcessingContext())
+        column = panel.parameter_to_column
+        panel.tblParameters.cellWidget(number + 1, column["OUTPUT"]).setValue(row.pop("OUTPUT"))
+        for name, value in row.items():
+            panel.wrappers[number][column[name]].setParameterValue(value, context)
     dialog.runAlgorithm()
     driving.wait_until(lambda: all(path.exists() for path in outputs))
     driving.pause(1)
     low, high = (values_of(core.QgsRasterLayer(str(path)))[9, 9] for path in outputs)
     assert abs(high / low - 3) < 1e-3
-    dialog.close()
 
 
 def from_the_shell(session, output):
@@ -295,7 +314,7 @@ def map_a_gigabyte(session):
 def cancel_and_kill(session):
     panel, worker = session.panel, session.workbench.host.engine.long
     results = session.folder / "results"
-    before = set(os.listdir(results))
+    before = set(results.iterdir())
     for interrupt, said in (
         (lambda: driving.press(panel.runner.cancel_button), "Cancelled."),
         (lambda: os.kill(worker.process_id, signal.SIGKILL), "The engine stopped"),
@@ -305,12 +324,12 @@ def cancel_and_kill(session):
         interrupt()
         driving.finish(panel)
         assert said in panel.outcome.text()
-        driving.wait_until(lambda: set(os.listdir(results)) == before, 10)
+        driving.wait_until(lambda: set(results.iterdir()) == before, 10)
     map_from_the_dock(session)
 
 
 def map_real_cubes(session):
-    """ANGERS chlorophyll on a Cubert cube, an EnMAP tile, and NEON's HDF5, which GDAL cannot place."""
+    """ANGERS chlorophyll on a Cubert cube, an EnMAP tile, and NEON's, which QGIS cannot draw."""
     if "data" not in session.given:
         return None
     data, dialog = Path(session.given["data"]), session.workbench.open("train")
@@ -377,6 +396,7 @@ STEPS = (
     map_a_layer,
     probe_and_preview_in_another_crs,
     map_areas,
+    divide_into_zones,
     run_algorithms,
     run_a_model_of_algorithms,
     run_a_batch,

@@ -40,6 +40,7 @@ def train(session):
     drop(dialog, Path(session.given["data"]) / "leaves" / "angers.csv")
     wait_until(lambda: dialog.samples.plot.image)
     choose(dialog.form["target"], "chl_ab_ug_cm2")
+    dialog.form["name"].enter("chlorophyll")
     choose(dialog.form["units"], "µg/cm²")
     dialog.form["output"].enter("angers.leafcube")
     photograph(session, "training", dialog)
