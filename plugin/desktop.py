@@ -1,5 +1,6 @@
 """`leafcube gui`: the same screens without QGIS."""
 
+import os
 import signal
 import sys
 
@@ -16,10 +17,8 @@ def run() -> int:
         ) from error
     from .window.main_window import MainWindow
 
-    has_screen = map(
-        QtCore.qEnvironmentVariableIsSet, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    )
-    if sys.platform == "linux" and not any(has_screen):
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise LeafcubeError("There is no display to open a window on. Run this from a desktop.")
     if QtCore.QT_VERSION < 0x060000:
         QtCore.QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_EnableHighDpiScaling)

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from ..core.jobs.requests.inputs import Input, Result
+from ..core.jobs.catalogue import JOBS
+from ..core.jobs.requests.inputs import Input, Result, inputs_of
 from ..core.mapping.status import LABELS, Status
 from ..core.mapping.summary import MapSummary
 from ..core.reports.wording import figure, percentage
@@ -35,10 +36,18 @@ def in_brief(name: str, summary: MapSummary) -> str:
 
 
 def with_labels(message: str, fields: Iterable[Input]) -> str:
-    """`message` with each command-line option, as --min-ndvi, under its field's label."""
-    labels = {field.name.replace("_", "-"): f"“{tr(field.label)}”" for field in fields}
+    """`message` with each command under its menu entry, and each option under its label."""
+    jobs = {job.name: job for job in JOBS}
+    commands = re.compile(rf"`?(?<![.\w])leafcube ({'|'.join(jobs)})\b((?: --[a-z-]+)*)`?")
+    named = (jobs[name] for name, _ in commands.findall(message))
+    known = [*(field for job in named for field in inputs_of(job.request)), *fields]
+    labels = {field.name.replace("_", "-"): f"“{tr(field.label)}”" for field in known}
     if "for-cube" in labels:
         labels["for"] = labels["for-cube"]
-    return re.sub(
-        r"(?<![^\s(])--([a-z][a-z-]*)", lambda found: labels.get(found[1], found[0]), message
-    )
+
+    def as_entry(command: re.Match[str]) -> str:
+        options = f" ({command[2].strip()})" if command[2] else ""
+        return f"“{tr(jobs[command[1]].title)}”{options}"
+
+    message = commands.sub(as_entry, message)
+    return re.sub(r"(?<![^\s(])--([a-z-]+)", lambda found: labels.get(found[1], found[0]), message)

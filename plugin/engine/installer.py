@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
+from urllib.request import getproxies
 
 from ..background import POOL, Background
 from ..qt import QtCore, Signal, tr
@@ -49,7 +50,7 @@ class Installer(QtCore.QObject):
         self._cancelled = False
         # pip's own temporary files go in the draft too, so that cancelling leaves nothing.
         variables = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._draft))
-        if proxy and not any(map(QtCore.qEnvironmentVariableIsSet, ("https_proxy", "HTTPS_PROXY"))):
+        if proxy and "https" not in getproxies():
             variables["https_proxy"] = proxy
         replace(pip, variables=variables | {"PYTHONUNBUFFERED": "1"}).start(
             self._process,

@@ -11,7 +11,6 @@ from ..qt import QtWidgets, Signal, tr
 from ..widgets.form import Form
 from ..widgets.labels import Message, stack
 from ..widgets.runner import Question
-from ..wording import with_labels
 
 _PICTURE_SIDE = 2000
 
@@ -83,7 +82,7 @@ class CubeCheck(QtWidgets.QWidget):
         self.info = info
         self.facts.say(_facts(info) if info else "")
         doubts = "\n".join(info.doubts) if info else ""
-        self.doubts.say(with_labels(doubts, self._form.fields.values()), "warning")
+        self.doubts.say(self._form.worded(doubts), "warning")
         self.show_button.setVisible(info is not None)
         self.checked.emit()
 

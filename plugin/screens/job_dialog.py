@@ -13,7 +13,7 @@ from ..qt import QtWidgets, Signal, icon, tr
 from ..widgets.form import Form
 from ..widgets.labels import Message, Notes, button, fit_screen, page, scrolling, stack
 from ..widgets.runner import Runner
-from ..wording import in_words, with_labels
+from ..wording import in_words
 from .outcome import NextSteps, add_layers
 from .setup import EngineSetup
 
@@ -78,7 +78,7 @@ class JobDialog(QtWidgets.QDialog):
 
     def _finish(self, request: Any, result: Result) -> None:
         self.form.succeeded(request)
-        self.notes.setPlainText(with_labels(in_words(result), self.form.fields.values()))
+        self.notes.setPlainText(self.form.worded(in_words(result)))
         self.notes.show()
         self.next_steps.offer(result)
         add_layers(self._host, result)

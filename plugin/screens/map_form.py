@@ -58,6 +58,11 @@ class MapForm(Form):
             given["bad_bands"] = ", ".join(filter(None, spans)) or None
         return super().request(kind, stem, **given)
 
+    def worded(self, text: str) -> str:
+        """As a form's wording, with the cube under its bare name, since the dock is narrow."""
+        cube = self["cube"].value()
+        return super().worded(text.replace(str(cube), cube.name) if cube else text)
+
     def map_request(self, cube: CubeInfo) -> Any:
         path = self["cube"].value()
         stem = f"{path.stem}_{Path(self['model'].value() or '').stem.lstrip(':')}"

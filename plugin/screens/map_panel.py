@@ -21,10 +21,10 @@ from .. import settings
 from ..geometry import pixel_at
 from ..host import Host
 from ..qt import QtCore, QtGui, QtWidgets, Signal, icon, tr
-from ..widgets.labels import Message, Notes, button, page, scrolling, stack, tip
+from ..widgets.labels import Message, Notes, button, embolden, page, scrolling, stack
 from ..widgets.pickers import dropped_paths
 from ..widgets.runner import Question, Runner
-from ..wording import in_brief, in_words, with_labels
+from ..wording import in_brief, in_words
 from .cube_check import CubeCheck
 from .map_form import MapForm
 from .matching import Matching
@@ -80,7 +80,7 @@ class MapPanel(QtWidgets.QWidget):
         )
         self.probe_button.setCheckable(True)
         self.map_button = button(tr("Map"), self.map, tr("Write the map, and add its layers."))
-        self.map_button.setStyleSheet("font-weight: bold")
+        embolden(self.map_button)
         train = QtWidgets.QToolButton()
         train.setIcon(icon("train"))
         train.setToolTip(tr("Train a model"))
@@ -172,7 +172,8 @@ class MapPanel(QtWidgets.QWidget):
         self.form.explain(error, self.outcome)
 
     def _fail_to_match(self, error: LeafcubeError) -> None:
-        self.form.explain(error, self.matching.expected)
+        if not (self.cube.info and str(error) in self.cube.info.doubts):
+            self.form.explain(error, self.matching.expected)
 
     def _edited(self, name: str) -> None:
         if name == "cube":
@@ -238,7 +239,7 @@ class MapPanel(QtWidgets.QWidget):
         text = "\n\n".join(filter(None, parts))
         # The dock is too narrow for aligned columns.
         text = re.sub(r"(?m)^ +", "", re.sub(r"(?<=\w) {2,}", ": ", text))
-        self.details.setPlainText(with_labels(text, self.form.fields.values()))
+        self.details.setPlainText(self.form.worded(text))
 
     def _finish(self, request: Any, result: MapResult) -> None:
         self.result = result
@@ -247,7 +248,6 @@ class MapPanel(QtWidgets.QWidget):
         self.next_steps.offer(result)
         self._list_details()
         self.outcome.say(in_brief(tr("Done"), result.maps[0]))
-        self.outcome.setToolTip(tip(str(result.maps[0].path)))
         self.matching.resume()
 
     def _show_preview(self, view: ViewResult) -> None:

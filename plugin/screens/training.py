@@ -17,12 +17,12 @@ from ..qt import Qt, QtGui, QtWidgets, icon, tr
 from ..widgets.editors import ChoiceEditor
 from ..widgets.figures import Figures
 from ..widgets.form import Form
-from ..widgets.labels import Message, Notes, button, fit_screen, page, scrolling, stack
+from ..widgets.labels import Message, Notes, button, embolden, fit_screen, page, scrolling, stack
 from ..widgets.leaderboard import Leaderboard
 from ..widgets.pickers import FilePicker
 from ..widgets.runner import Question, Runner
 from ..widgets.samples import SamplesView
-from ..wording import in_words, with_labels
+from ..wording import in_words
 from .outcome import NextSteps
 from .recipe_blocks import RecipeBlocks
 from .setup import EngineSetup
@@ -53,7 +53,7 @@ class TrainingDialog(QtWidgets.QDialog):
         self.runner = Runner(host.engine)
         self.next_steps = NextSteps()
         self.train_button = button(tr("Train"), self.train)
-        self.train_button.setStyleSheet("font-weight: bold")
+        embolden(self.train_button)
         self._reading = Question(host.engine, self._show_spectra, self._fail_to_read)
         self._lay_out()
         self.form.edited.connect(self._edited)
@@ -254,4 +254,4 @@ class TrainingDialog(QtWidgets.QDialog):
 
     def _list_details(self) -> None:
         text = in_words(self.result, self.spectra)
-        self.details.setPlainText(with_labels(text, self.form.fields.values()))
+        self.details.setPlainText(self.form.worded(text))

@@ -24,7 +24,7 @@ _WIDEST_LABEL = 17
 def editor_for(field: Input, host: Host) -> Editor:
     if field.role == "output":
         return OutputPicker(field)
-    if field.role or field.kind is Path:
+    if field.role or field.kind is Path or field.name == "wavelengths":
         return FilesPicker(field, host) if field.many else FilePicker(field, host)
     if field.kind is bool:
         return TickEditor(field)
@@ -47,6 +47,18 @@ class Row(QtWidgets.QWidget):
         self.line = stack(self.label, editor, across=True)
         self.line.setStretch(1, 1)
         stack(self.line, self.error, owner=self).setSpacing(2)
+        self._laid_out = QtCore.QTimer(self)
+        self._laid_out.setSingleShot(True)
+        self._laid_out.timeout.connect(self._scroll_here)
+
+    def reveal(self) -> None:
+        """Scroll to the row, once the layout has made room for its error."""
+        self._laid_out.start(50)
+
+    def _scroll_here(self) -> None:
+        for area in self.window().findChildren(QtWidgets.QScrollArea):
+            if area.isAncestorOf(self):
+                area.ensureWidgetVisible(self, 0, 20)
 
 
 def align(rows: list[Row], most: int = _WIDEST_LABEL) -> None:
@@ -152,9 +164,13 @@ class Form(QtCore.QObject):
         if "overwrite" in self.rows:
             self["overwrite"].enter(None)
 
+    def worded(self, text: str) -> str:
+        """Something that the engine said, in this form's terms."""
+        return with_labels(text, self.fields.values())
+
     def explain(self, error: LeafcubeError, elsewhere: Message) -> None:
         """Show an error beside its field, or `elsewhere` if the form has no such field."""
-        text = with_labels(str(error), self.fields.values())
+        text = self.worded(str(error))
         row = self.rows.get(error.field or "")
         mentioned = [name.replace("-", "_") for name in re.findall(r"--([a-z-]+)", str(error))]
         if any(self._is_folded(name) for name in (error.field or "", *mentioned)):
@@ -163,7 +179,7 @@ class Form(QtCore.QObject):
             elsewhere.say(text, "error")
         else:
             row.error.say(text, "error")
-            QtCore.QTimer.singleShot(0, lambda: _scroll_to(row))
+            row.reveal()
 
     def clear_errors(self) -> None:
         for row in self.rows.values():
@@ -193,11 +209,3 @@ class Form(QtCore.QObject):
             settings.remember(f"{self._name}/{name}", self[name].state())
         self.count_advanced()
         self.edited.emit(name)
-
-
-def _scroll_to(row: Row) -> None:
-    area = row.parentWidget()
-    while area is not None and not isinstance(area, QtWidgets.QScrollArea):
-        area = area.parentWidget()
-    if area is not None:
-        area.ensureWidgetVisible(row, 0, 20)

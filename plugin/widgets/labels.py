@@ -28,8 +28,16 @@ def button(text: str, action: Callable[[], object], help: str = "") -> QtWidgets
     made = QtWidgets.QPushButton(text)
     made.setAutoDefault(False)
     made.setToolTip(tip(help))
+    # On macOS a click moves no focus, and so would leave what is being typed unfinished.
+    made.pressed.connect(made.setFocus)
     made.clicked.connect(lambda: action())
     return made
+
+
+def embolden(widget: QtWidgets.QWidget) -> None:
+    font = widget.font()
+    font.setBold(True)
+    widget.setFont(font)
 
 
 def stack(*parts: object, across: bool = False, owner: object = None) -> QtWidgets.QBoxLayout:

@@ -120,10 +120,14 @@ class FilePicker(_InputPicker):
         names = {name: tr("{name} (starter)").format(name=name) for name in starters}
         offered = names | self._extras | self._layers()
         names = dict(offered)
-        if state and state.startswith(_LAYER) and state not in names:
+        if state and state.startswith(_LAYER) and state not in offered:
             state = None
-        for path in ([state] if state else []) + settings.recent(self.field.role):
-            names.setdefault(path, typed_path(path).name or path)
+        for entry in ([state] if state else []) + settings.recent(self.field.role):
+            path = typed_path(entry)
+            is_taken = path.name in names.values()
+            names.setdefault(
+                entry, f"{path.parent.name}/{path.name}" if is_taken else path.name or entry
+            )
         self.box.clear()
         for place, (entry, name) in enumerate(names.items()):
             self.box.addItem(name.strip(), entry)

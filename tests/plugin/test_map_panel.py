@@ -159,7 +159,7 @@ def test_water_demand_has_fields_of_its_own(panel):
 def test_an_error_is_plain_text_beside_its_field(panel, tmp_path, cover_model):
     type_into(panel.form["cube"], f'"{tmp_path}/<b>gone.hdr"')
     error = panel.form.row("cube").error
-    assert f"{tmp_path}/<b>gone.hdr." in wait_until(error.text)
+    assert " <b>gone.hdr." in wait_until(error.text)
     assert error.textFormat() == Qt.TextFormat.PlainText
     assert not panel.preview_button.isEnabled()
     drop(panel.form["cube"], cover_model)

@@ -75,6 +75,16 @@ def test_cancel_and_failure_leave_nothing_and_a_retry_installs(bare, tmp_path, m
     assert bytes(process.readAllStandardOutput()).split() == [b"None", b"False"]
 
 
+@pytest.mark.parametrize("own", ["", "http://localhost:1"])
+def test_the_hosts_proxy_serves_only_where_the_environment_names_none(bare, monkeypatch, own):
+    host, setup = bare
+    monkeypatch.setenv("https_proxy", own)
+    monkeypatch.setattr(host, "proxy", lambda: "http://localhost:2")
+    press(setup.install_button)
+    given = host.engine.installer.findChild(QtCore.QProcess).processEnvironment()
+    assert given.value("https_proxy") == (own or "http://localhost:2")
+
+
 def test_another_python_is_checked_before_it_is_used(bare, tmp_path):
     host, setup = bare
     for python, problem in (

@@ -53,6 +53,18 @@ def install_the_engine(session):
     return {"seconds": time.perf_counter() - started, "megabytes": size / 1e6}
 
 
+def read_the_proxy(session):
+    """QGIS itself applies these settings only at its start, and they are gone by then."""
+    stored, host = core.QgsSettings(), session.workbench.host
+    assert host.proxy() == ""
+    names = ("Enabled", "Type", "Host", "Port", "User", "Password")
+    for name, value in zip(names, (True, "HttpProxy", "localhost", "1", "a@b", "c:d"), strict=True):
+        stored.setValue(f"proxy/proxy{name}", value)
+    address = host.proxy()
+    stored.remove("proxy")
+    assert address == "http://a%40b:c%3Ad@localhost:1"
+
+
 def layers_of(path):
     nodes = PROJECT.layerTreeRoot().findLayers()
     return [node.layer() for node in nodes if node.layer().source() == str(path)]
@@ -185,6 +197,11 @@ def divide_into_zones(session):
     assert [each.label() for each in zones.renderer().categories()] == ["Zone 1", "Zone 2"]
     assert fields.featureCount() == 2
     dialog.close()
+
+    given = {"MAP": whole, "POLYGONS": session.polygons, "OUTPUT": "TEMPORARY_OUTPUT"}
+    before = PROJECT.count()
+    assert processing.runAndLoadResults("leafcube:fields", given)["FIELDS"] == 2
+    assert PROJECT.count() == before + 1
 
 
 def run_algorithms(session):
@@ -391,6 +408,7 @@ def unload_and_reload(session):
 STEPS = (
     install_the_zip,
     install_the_engine,
+    read_the_proxy,
     try_the_sample_data,
     train,
     map_a_layer,
