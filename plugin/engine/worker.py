@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...core.codec import decode, encode
 from ...core.errors import LeafcubeError
 from ...core.folders import RESOURCES
@@ -180,10 +182,17 @@ def _parse(line: bytes, task: Task | None) -> Any:
         return LeafcubeError(message.get("error", ""), message.get("field"))
     kinds = {kind.__name__: kind for kind in job_of(task.request).results}
     try:
-        return decode(kinds[message["result"]["type"]], message["result"])
+        return decode(kinds[message["result"]["type"]], message["result"], _array)
     except (KeyError, ValueError) as error:
         problem = tr("The engine's answer was not understood ({reason}). Restart QGIS.")
         return LeafcubeError(problem.format(reason=error))
+
+
+def _array(data: list) -> np.ndarray:
+    """A row at a time, which also lets the GUI thread run."""
+    is_table = bool(data) and isinstance(data[0], list)
+    rows = [decode(np.ndarray, row) for row in (data if is_table else [data])]
+    return np.stack(rows) if is_table else rows[0]
 
 
 def _output_folders(request: Any) -> set[Path]:

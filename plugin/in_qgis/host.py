@@ -169,6 +169,7 @@ class QgisHost(Host):
                 )
             )
             parent = self._project.layerTreeRoot()
+            _hide_maps_under(layers[0], parent)
             if preview:
                 layers[0].setCustomProperty(PART, "preview")
                 layers[0].setName(tr("Preview: {name}").format(name=layers[0].name()))
@@ -179,6 +180,8 @@ class QgisHost(Host):
                 node = parent.insertLayer(place, layer)
                 node.setItemVisibilityChecked(place == 0)
                 node.setExpanded(place == 0)
+            if not preview:
+                parent.setIsMutuallyExclusive(True, 0)
             self._bring_into_view(layers[0])
 
         self.in_turn(prepare, show)
@@ -253,6 +256,18 @@ class QgisHost(Host):
         for group in groups - {root}:
             if not group.children():
                 group.parent().removeChildNode(group)
+
+
+def _hide_maps_under(new: QgsMapLayer, root: QgsLayerTreeGroup) -> None:
+    """An earlier map would show through the new one's masked pixels, and be read as part of it."""
+    for node in root.findLayers():
+        old, group = node.layer(), node.parent()
+        if old is None or old.customProperty(PART) != "value" or old.crs() != new.crs():
+            continue
+        if old.extent().intersect(new.extent()).area() > 0.5 * new.extent().area():
+            whole = group if group.isMutuallyExclusive() else node
+            whole.setItemVisibilityChecked(False)
+            whole.setExpanded(False)
 
 
 def _holds_map(node: Any) -> bool:

@@ -56,7 +56,7 @@ class MapPanel(QtWidgets.QWidget):
             tr("What was found, and what was assumed, will be listed here."), False
         )
         self.runner = Runner(host.engine)
-        self.outcome = Message()
+        self.outcome, self.demo_note = Message(), Message()
         self.next_steps = NextSteps(across=False)
         self._probing = Question(host.engine, self.probe.show_pixel, self.probe.show_error)
         self._previewing = Question(host.engine, self._show_preview, self._fail)
@@ -93,7 +93,8 @@ class MapPanel(QtWidgets.QWidget):
         self.tabs.addTab(self.matching, tr("Bands"))
         self.tabs.addTab(self.probe, tr("Pixel"))
         self.tabs.addTab(self.details, tr("Details"))
-        content = page(self.demo_button, fields, self.tabs, form.fold_the_rest("cubes", "also"))
+        advanced = form.fold_the_rest("cubes", "also")
+        content = page(self.demo_button, self.demo_note, fields, self.tabs, advanced)
         content.layout().setStretchFactor(self.tabs, 1)
         self.setup = EngineSetup(self._host)
         self.setup.attach(content.layout())
@@ -189,6 +190,7 @@ class MapPanel(QtWidgets.QWidget):
     def _take_cube(self, show: bool) -> None:
         self.form.recall_cube()
         self.matching.plot.ticked = self.form.ticked
+        self.demo_note.say()
         self.demo_button.setVisible(not self.form["cube"].state())
         self.cube.check(show)
 
@@ -219,8 +221,11 @@ class MapPanel(QtWidgets.QWidget):
             self.outcome.say()
             self.next_steps.offer(self.result)
         self.probe.clear(self.cube.info if self.matching.adapted else None)
-        for tab in (self.matching, self.probe):
-            self.tabs.setTabVisible(self.tabs.indexOf(tab), self.form.kind is MapRequest)
+        has_model = self.form.kind is MapRequest
+        if self.tabs.isTabVisible(0) != has_model:
+            for tab in (self.matching, self.probe):
+                self.tabs.setTabVisible(self.tabs.indexOf(tab), has_model)
+            self.tabs.setCurrentWidget(self.matching if has_model else self.details)
         if self.probe_button.isChecked() and not self.matching.adapted:
             self.probe_button.click()
         self._enable()
@@ -259,6 +264,7 @@ class MapPanel(QtWidgets.QWidget):
         settings.note_recent("vector", demo.polygons)
         self.form["model"].enter(str(demo.model))
         self.form["cube"].enter(str(demo.cube))
+        self.demo_note.say(tr("Simulated data: nothing here was measured."), "warning")
         for summary in reversed(demo.maps):
             self._host.show_map(summary)
 

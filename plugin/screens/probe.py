@@ -85,7 +85,7 @@ class Probe(QtWidgets.QWidget):
         text = f"{pixel.trait}: {figure(pixel.value, pixel.units)}"
         if math.isfinite(pixel.uncertainty):
             low, high = (figure(pixel.value + side * pixel.uncertainty) for side in (-1, 1))
-            text += " " + tr("(90%: {low} to {high})").format(low=low, high=high)
+            text += "\n" + tr("90% interval: {low} to {high}").format(low=low, high=high)
         self.reading.say(text if pixel.status == Status.MAPPED else f"{text}; {status}", "strong")
 
     def show_error(self, error: LeafcubeError) -> None:

@@ -45,6 +45,7 @@ class TrainingDialog(QtWidgets.QDialog):
         self.result: TrainResult | None = None
         self.form = self._make_form()
         self._target = self.form["target"].state()
+        self._columns: set[str] = set()
         self._labels: dict[str, list[str | None]] = {}
         self.blocks = RecipeBlocks()
         self.samples, self.leaderboard, self.figures = SamplesView(), Leaderboard(), Figures()
@@ -161,7 +162,7 @@ class TrainingDialog(QtWidgets.QDialog):
 
     def _follow_target(self) -> None:
         """A name and units belong to one target, and must not pass unseen to the next."""
-        before, self._target = self._target, self.form["target"].state()
+        before, self._target = self._target, self.form["target"].state() or self._target
         if before and before != self._target:
             self._labels[before] = [self.form[name].state() for name in _LABELS]
             for name, state in zip(
@@ -202,6 +203,9 @@ class TrainingDialog(QtWidgets.QDialog):
         elif spectra.notes:
             found += ". " + tr("See Details for what was assumed.")
         self.found.say(found)
+        if self.form["target"].state() in self._columns - set(spectra.columns):
+            self.form["target"].enter(None)
+        self._columns = set(spectra.columns)
         self.form["target"].offer(spectra.numeric_columns)
         for name in ("group", "per"):
             self.form[name].offer(dict.fromkeys(("id", *spectra.columns)))
@@ -226,6 +230,12 @@ class TrainingDialog(QtWidgets.QDialog):
         if step.leaderboard:
             if not self.leaderboard.topLevelItemCount():
                 self._open(self._ranking)
+                self.trust.say(
+                    tr(
+                        "So far, inside the search. The final errors, on samples that the search "
+                        "never saw, are usually higher."
+                    )
+                )
             self.leaderboard.show_so_far(step.leaderboard)
 
     def _open(self, tab: QtWidgets.QWidget) -> None:

@@ -1,5 +1,6 @@
 """The training samples as curves and as a table. A click on either leaves a sample out."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -140,7 +141,10 @@ class SamplesPlot(SpectrumPlot):
                 faint = tint(GREEN, min(max(6 / len(ys) ** 0.5, 0.2), 0.9))
                 for colour, curves in ((faint, ys[~out]), (tint(ORANGE), ys[out])):
                     painter.setPen(QtGui.QPen(colour, 0))
-                    for y in curves:
+                    for number, y in enumerate(curves):
+                        if number % 20 == 0:
+                            # Short calls into numpy would otherwise keep the GUI thread waiting.
+                            time.sleep(0.0005)
                         for run in runs:
                             painter.drawPolyline(polyline(x[run], y[run]))
             return image
@@ -164,6 +168,7 @@ class SamplesView(QtWidgets.QWidget):
         self.grid.setModel(self.table)
         self.grid.setSelectionBehavior(self.grid.SelectionBehavior.SelectRows)
         self.grid.setSelectionMode(self.grid.SelectionMode.SingleSelection)
+        self.grid.setWordWrap(False)
         self.grid.setTabKeyNavigation(False)
         self.grid.verticalHeader().hide()
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
@@ -188,8 +193,8 @@ class SamplesView(QtWidgets.QWidget):
         self.grid.setVisible(samples is not None)
         font = self.fontMetrics()
         for place, (name, cells) in enumerate(self.table.columns[:50]):
-            longest = max((name, *cells[:200]), key=len)[:30] + ("MM" if place else "MMMM")
-            self.grid.setColumnWidth(place, font.horizontalAdvance(longest))
+            widest = max(font.horizontalAdvance(text[:24]) for text in (name, *cells[:100]))
+            self.grid.setColumnWidth(place, widest + (1 if place else 3) * font.height())
 
     def _pick(self, row: int) -> None:
         self.grid.selectRow(row)

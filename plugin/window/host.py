@@ -54,6 +54,10 @@ class DesktopHost(Host):
             for layer in layers[1:]:
                 layer.visible = False
             others = [each for each in self.view.layers if each.key not in (key, _PREVIEW)]
+            for earlier in others:
+                # It would show through the new map's masked pixels, and be read as part of it.
+                if earlier.style and earlier.extent.contains(layers[0].extent.center()):
+                    earlier.visible = False
             # The uncertainty and status go on top, so that ticking one shows it.
             self._arrange([*reversed(layers), *others])
             if not self.view.shows(layers[0]):

@@ -7,7 +7,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from qgis.core import QgsProject
+from qgis.core import QgsApplication, QgsProject
 from qgis.PyQt.QtCore import QTimer
 from qgis.utils import iface, plugins
 
@@ -62,8 +62,16 @@ def run_steps(script, folder, given):
                 faults.clear()
                 (session.folder / "record.json").write_text(json.dumps(record, indent=1))
         finally:
-            QgsProject.instance().clear()
-            QgsProject.instance().setDirty(False)
+            leave()
+
+    def leave():
+        """Quit, once QGIS has no layers or tasks of its own to ask about."""
+        QgsProject.instance().clear()
+        QgsProject.instance().setDirty(False)
+        if QgsApplication.taskManager().countActiveTasks():
+            QgsApplication.taskManager().cancelAll()
+            QTimer.singleShot(100, leave)
+        else:
             iface.actionExit().trigger()
 
     QTimer.singleShot(0, run)

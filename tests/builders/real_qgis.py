@@ -10,11 +10,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# A new profile would look for news and plugin updates on the network.
+# A new profile would look for news, fonts and plugin updates on the network.
 _QUIET_PROFILE = """
 [app]
 plugin_installer\\checkOnStart=false
 news-feed\\items\\httpsfeedqgisorg\\disabled=true
+[fonts]
+downloadMissingFonts=false
 [plugin-manager]
 automatically-check-for-updates=false
 [core]
@@ -63,7 +65,7 @@ class Qgis:
         if (self.prefix / "conda-meta").is_dir():
             command = ("micromamba", "run", "-p", self.prefix, *command)
         return subprocess.run(
-            ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", *map(str, command)],
+            ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24 -dpi 96", *map(str, command)],
             env=environment | variables,
             cwd=self.folder,
             capture_output=True,

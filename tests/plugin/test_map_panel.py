@@ -53,9 +53,12 @@ def test_a_map_recovers_the_known_trait_and_arrives_as_styled_layers(panel, wind
     assert status.image.pixelColor(5, 0).name() == colours["not vegetation"]
 
 
-def test_a_second_map_never_replaces_the_first(panel, results):
+def test_a_second_map_hides_the_first_and_never_replaces_it(panel, window, results):
     mapped(panel)
     mapped(panel)
+    wait_until(lambda: len(window.host.view.layers) == 7)
+    shown = [layer.name for layer in window.host.view.layers if layer.visible]
+    assert shown == ["cover (%): field_cover_2", "field"]
     assert sorted(path.name for path in results.iterdir()) == [
         "field_cover.tif",
         "field_cover_2.tif",

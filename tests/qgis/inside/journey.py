@@ -88,7 +88,11 @@ def try_the_sample_data(session):
     driving.finish(session.panel)
     driving.adapt(session.panel)
     driving.wait_until(lambda: PROJECT.count() == 10)
-    assert len(PROJECT.layerTreeRoot().findGroups()) == 3
+    root = PROJECT.layerTreeRoot()
+    assert len(root.findGroups()) == 3 and "Simulated" in session.panel.demo_note.text()
+    assert [layer.name() for layer in root.checkedLayers()] == ["chlorophyll (µg/cm²)", "field"]
+    root.findLayers()[2].setItemVisibilityChecked(True)
+    assert [layer.name() for layer in root.checkedLayers()] == ["Status", "field"]
     assert "µg/cm²" in map_from_the_dock(session)[0].name()
 
 
@@ -184,6 +188,19 @@ def map_areas(session):
     driving.choose(area, "Beds")
     assert (values_of(map_from_the_dock(session)[0]) > 0).sum() == 4 * 5 + 2 * 3
     driving.choose(area, "whole cube")
+
+
+def replace_a_map(session):
+    form, path = session.panel.form, session.panel.result.maps[0].path
+    groups = len(PROJECT.layerTreeRoot().findGroups())
+    old = layers_of(path)[0].id()
+    form["output"].enter(str(path))
+    form["overwrite"].enter(True)
+    map_from_the_dock(session)
+    driving.wait_until(lambda: PROJECT.mapLayer(old) is None)
+    assert len(layers_of(path)) == 3 and len(PROJECT.layerTreeRoot().findGroups()) == groups
+    assert (values_of(layers_of(path)[0]) > 0).sum() > 500
+    form["output"].enter(None)
 
 
 def divide_into_zones(session):
@@ -375,6 +392,10 @@ def map_real_cubes(session):
         value = map_from_the_dock(session)[0]
         assert value.extent() == drawn.extent() and value.crs() == drawn.crs()
         figures[cube.parent.name] = session.panel.result.maps[0].median
+        before = drawn.source(), drawn.renderer().usesBands()
+        session.panel.cube.show_cube(false_colour=True)
+        driving.wait_until(lambda d=drawn, b=before: (d.source(), d.renderer().usesBands()) != b)
+        assert PROJECT.count() == 4
         PROJECT.clear()
         assert sorted(cube.parent.iterdir()) == beside
     return figures
@@ -414,6 +435,7 @@ STEPS = (
     map_a_layer,
     probe_and_preview_in_another_crs,
     map_areas,
+    replace_a_map,
     divide_into_zones,
     run_algorithms,
     run_a_model_of_algorithms,

@@ -114,4 +114,14 @@ def water_demand(session):
     photograph(session, "water-demand-error", session.workbench.dock)
 
 
-STEPS = (first_run, train, map_and_probe, other_jobs, processing_dialog, water_demand)
+def sample_data(session):
+    from builders.driving import adapt, finish
+
+    iface.newProject()
+    panel = session.workbench.open("demo")
+    finish(panel)
+    adapt(panel)
+    photograph(session, "sample-data")
+
+
+STEPS = (first_run, train, map_and_probe, other_jobs, processing_dialog, water_demand, sample_data)
