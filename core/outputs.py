@@ -1,13 +1,16 @@
 """Outputs appear whole or not at all, never over an input, and over a file only on request."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
 
 from .errors import LeafcubeError
+
+_DRAFT = ".leafcube-draft-"
 
 
 def check_output(
@@ -38,6 +41,7 @@ def whole_file(path: Path) -> Iterator[Path]:
     folder = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _remove_old_drafts(path.parent)
         folder = Path(mkdtemp(prefix=_draft_prefix(os.getpid()), dir=path.parent))
         yield folder / path.name
         for draft in sorted(folder.iterdir(), key=lambda each: each.name == path.name):
@@ -59,5 +63,14 @@ def remove_drafts(folder: Path, process_id: int) -> None:
         rmtree(draft, ignore_errors=True)
 
 
+def _remove_old_drafts(folder: Path) -> None:
+    """A draft that nothing has written to for a day belongs to no living process."""
+    for draft in folder.glob(_DRAFT + "*"):
+        with suppress(OSError):
+            newest = max(each.stat().st_mtime for each in (draft, *draft.iterdir()))
+            if newest < time.time() - 86_400:
+                rmtree(draft)
+
+
 def _draft_prefix(process_id: int) -> str:
-    return f".leafcube-draft-{process_id}-"
+    return f"{_DRAFT}{process_id}-"

@@ -93,7 +93,7 @@ def _coating(bands: Bands, reflectance: Floats, target: Floats) -> Floats:
     if not visible.any():
         return np.zeros(len(target))
     floor = reflectance[:, visible].min(axis=1)
-    if np.corrcoef(np.argsort(np.argsort([floor, target])))[0, 1] < 0.5:
+    if np.min(np.corrcoef(np.argsort(np.argsort([floor, target])))) < 0.5:
         return np.zeros(len(target))
     low, high = target <= np.quantile(target, 1 / 3), target >= np.quantile(target, 2 / 3)
     brighter = np.median(floor[high]) - np.median(floor[low])

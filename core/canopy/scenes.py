@@ -24,7 +24,9 @@ class Scenes:
         self._glow = bumps(self._nm, FLUORESCENCE).sum(axis=0)
         self._dead = _dead_leaves(Prospect(leaves.constants))
         bare = conditions.bare_soil
-        self._bare = bare and (bare.reflectance @ bare.bands.weights(bands)).astype(np.float32)
+        self._bare = (
+            (bare.reflectance @ bare.bands.weights(bands)).astype(np.float32) if bare else None
+        )
 
     def __call__(self, which: Integers, kinds: Integers, draw: Draws) -> Floats:
         conditions = self._conditions

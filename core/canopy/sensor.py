@@ -19,7 +19,7 @@ _GASES = (
     (2010, 12, 2),
     (2060, 12, 1.5),
 )
-_RIPPLES_NM = np.arange(400, 2501, 100)
+_RIPPLES_NM = range(400, 2501, 100)
 
 
 class Sensor:

@@ -64,7 +64,7 @@ def stream(
         yield from outcomes
 
 
-@np.errstate(over="ignore", invalid="ignore")
+@np.errstate(all="ignore")
 def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats, Flags]:
     """Scaled float32 (pixels, bands) in Fortran order, and which of the pixels hold data.
 
@@ -72,15 +72,23 @@ def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats
     bands are the same value of 0 or less: that is fill, which files often do not declare.
     """
     values = stored.astype(np.float32, order="C").reshape(len(indexes), -1)
-    low, high = (each(axis=0).astype(np.float32).ravel() for each in (stored.min, stored.max))
-    valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0))
-    if cube.nodata is not None:
-        nodata = np.float32(cube.nodata)
-        if np.any((low <= nodata) & (nodata <= high)):
-            valid &= ~(values == nodata).any(axis=0)
-    gain, offset = cube.gain[indexes], cube.offset[indexes]
-    if np.any(gain != 1):
-        values *= gain.astype(np.float32)[:, None]
+    valid = _with_data(stored, values, cube.nodata)
+    # Dividing by 10000 gives the very float that a table's 0.1234 does. Multiplying by 0.0001
+    # often gives the next one, which a tree may then put on the other side of a split.
+    scale, offset = (1 / cube.gain[indexes]).astype(np.float32), cube.offset[indexes]
+    if np.any(scale != 1):
+        values /= scale[0] if np.all(scale == scale[0]) else scale[:, None]
     if offset.any():
         values += offset.astype(np.float32)[:, None]
     return values.T, valid
+
+
+def _with_data(stored: np.ndarray, values: Floats, nodata: float | None) -> Flags:
+    marker = np.float32(np.nan if nodata is None else nodata)
+    if stored.dtype.kind != "f" and not marker > 0 and stored.min() > 0:
+        return np.ones(values.shape[1], bool)
+    low, high = (each(axis=0).astype(np.float32).ravel() for each in (stored.min, stored.max))
+    valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0))
+    if np.any((low <= marker) & (marker <= high)):
+        valid &= ~(values == marker).any(axis=0)
+    return valid

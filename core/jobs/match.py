@@ -19,7 +19,8 @@ _DRAWN_BANDS = 400
 def run(request: MatchRequest, progress: Progress) -> MatchResult:
     model, cube = open_model(request.model), reflectance_cube(request.cube, request)
     scene = scene_for([cube], request)
-    used, fitted, notes = np.zeros(len(cube.bands), bool), None, ()
+    used, fitted = np.zeros(len(cube.bands), bool), None
+    notes: tuple[str, ...] = ()
     if request.adapt or already_adapted(model, scene.sight):
         fitted, notes = fit_to_map(model, scene, progress)
         for fit in fitted.fits:
@@ -33,7 +34,7 @@ def run(request: MatchRequest, progress: Progress) -> MatchResult:
         good=cube.good,
         used=used,
         training=_training_envelope(model),
-        card=fitted and fitted.card,
+        card=fitted.card if fitted else None,
     )
 
 

@@ -1,6 +1,6 @@
 """Training a model."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -58,10 +58,9 @@ def run(request: TrainRequest, progress: Progress) -> TrainResult:
     if len(model.fitted) > 1:
         lines += [describe_model(own_card).text, f"Adapted to {request.for_cube}:"]
     lines += [info.text, *(f"Wrote {path}" for path in (request.output, request.report) if path)]
-    described = {each.name: getattr(info, each.name) for each in fields(info)}
     notes = tuple(dict.fromkeys(own_card.notes + info.notes))
     return TrainResult(
-        **described | {"text": "\n".join(lines), "notes": notes, "card": own_card},
+        **vars(info) | {"text": "\n".join(lines), "notes": notes, "card": own_card},
         output=request.output,
         report=request.report,
         leaderboard=own_card.leaderboard,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..threads import in_threads, thread_count
+from ..threads import in_threads
 from .growing import Grower, count_of, depth_limit, smallest_leaf
 from .learner import LARGE, Fold, Grid, Learner, gathered, spread
 from .parameters import Parameter, Range, Setting
@@ -70,17 +70,24 @@ def _as_forest(estimators: Sequence[Any], inputs: int, unit: float) -> Forest:
 
 
 def _fit_forest(x: Floats, y: Floats, setting: Setting, seed: int) -> Forest:
-    from sklearn.ensemble import RandomForestRegressor
+    """`RandomForestRegressor`'s own trees, from its own random numbers, grown on our threads.
 
-    bootstrap = setting["bootstrap"] == "true"
-    forest = RandomForestRegressor(
-        setting["n_estimators"],
-        bootstrap=bootstrap,
-        max_samples=count_of(setting["max_samples"], len(y)) if bootstrap else None,
-        n_jobs=thread_count() if x.size > 50_000 else None,
-        **_options(x, setting, seed),
-    )
-    return _as_forest(forest.fit(x, y / _unit(y)).estimators_, x.shape[1], _unit(y))
+    Its threads clear the process's warning filters as they start, which races with ours.
+    """
+    from sklearn.tree import DecisionTreeRegressor
+
+    options, unit = _options(x, setting, seed), _unit(y)
+    states = np.random.RandomState(options.pop("random_state"))
+    columns, draws = np.asfortranarray(x, np.float32), count_of(setting["max_samples"], len(y))
+
+    def grow(state: int) -> Any:
+        drawn = np.random.RandomState(state).randint(0, len(y), draws)
+        weights = np.bincount(drawn, minlength=len(y)) if setting["bootstrap"] == "true" else None
+        tree = DecisionTreeRegressor(**options, random_state=state)
+        return tree.fit(columns, y / unit, weights, check_input=False)
+
+    seeds = [states.randint(2**31 - 1) for _ in range(int(setting["n_estimators"]))]
+    return _as_forest(list(in_threads(grow, seeds)), x.shape[1], unit)
 
 
 def _fit_tree(x: Floats, y: Floats, setting: Setting, seed: int) -> Forest:

@@ -61,5 +61,5 @@ def predict_samples(
     classes = None
     if model.classes:
         classes = match_names(column_text(samples.columns, model.class_column), model.classes)
-    value, uncertainty, status = painter.paint(pixels, np.isfinite(pixels).all(axis=1), classes)
+    value, uncertainty, status = painter.paint(pixels, np.isfinite(pixels.sum(axis=1)), classes)
     return Prediction(value, uncertainty, status.astype(int), fitted, tuple(notes))

@@ -10,8 +10,8 @@ from ..errors import LeafcubeError
 from ..features.columns import product
 from .model import Fitted
 
-# How far a model's band may lie from the nearest given one, and take its value.
-MOST_REACH_NM = 20.0
+# How far a model's band may lie from the nearest given one: past their ends, and in a gap.
+PAST_ENDS_NM, IN_GAP_NM = 20.0, 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +35,19 @@ class Feed:
 
 
 def feed_for(wanted: Bands, given: Bands) -> Feed:
-    """How to get the `wanted` bands from the `given` ones."""
+    """How to get the `wanted` bands from the ascending `given` ones."""
     found = Bands(given.centres_nm).find(wanted)
     if found.min() >= 0:
         return Feed(found)
-    weights = given.weights(wanted)
+    # A line across a water-vapour gap says nothing of its inside, so the nearer side stands in.
+    after = np.clip(np.searchsorted(given.centres_nm, wanted.centres_nm), 1, len(given) - 1)
+    sides_nm = given.centres_nm[[after - 1, after]]
+    away_nm = np.abs(sides_nm - wanted.centres_nm)
+    nearer_nm = np.where(away_nm[0] <= away_nm[1], *sides_nm)
+    in_wide_gap = (given.distance_nm(wanted.centres_nm) > 0) & (away_nm.max(axis=0) > IN_GAP_NM)
+    weights = given.weights(
+        Bands(np.where(in_wide_gap, nearer_nm, wanted.centres_nm), wanted.widths_nm)
+    )
     # A Gaussian's far tails would only make the map read more bands.
     weights[weights < 1e-3 * weights.max(axis=0)] = 0
     columns = np.flatnonzero(weights.any(axis=1))
@@ -50,12 +58,14 @@ def check_reach(fitted: Fitted, given: Bands, name: str) -> tuple[str, ...]:
     """Refuse spectra that lack what a model without spectra needs, or say what stands in."""
     wanted_nm = np.concatenate([fit.bands.centres_nm[fit.value_bands] for fit in fitted.fits])
     away_nm = given.distance_nm(wanted_nm)
-    farthest_nm = wanted_nm[np.argmax(away_nm)]
-    if away_nm.max() > MOST_REACH_NM:
+    in_gap = (wanted_nm > given.centres_nm.min()) & (wanted_nm < given.centres_nm.max())
+    excess = away_nm / np.where(in_gap, IN_GAP_NM, PAST_ENDS_NM)
+    farthest_nm = wanted_nm[np.argmax(excess)]
+    if excess.max() > 1:
         raise LeafcubeError(
             f"{name} has good bands from {given}, but this model needs {farthest_nm:.0f} nm, "
-            f"{away_nm.max():.0f} nm from the nearest. It has no training spectra to be fitted "
-            "again. Use a model that has them, or a starter model.",
+            f"{away_nm[np.argmax(excess)]:.0f} nm from the nearest. It has no training spectra to "
+            "be fitted again. Use a model that has them, or a starter model.",
             "model",
         )
     if away_nm.max() > 1:

@@ -21,7 +21,7 @@ def fingerprint(*values: object) -> str:
     """A short text that changes when any of the values does."""
 
     def digest(array: np.ndarray) -> str:
-        return hashlib.sha256(np.ascontiguousarray(array)).hexdigest()
+        return hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()
 
     return hashlib.sha256(json.dumps(encode(values, digest)).encode()).hexdigest()[:32]
 

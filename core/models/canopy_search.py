@@ -14,6 +14,7 @@ from ..errors import LeafcubeError
 from ..features.features import Features
 from ..features.kinds import build_features
 from ..learners.catalogue import LEARNERS, Predictor
+from ..learners.parameters import Setting
 from ..progress import Progress
 from ..threads import in_threads
 from ..training.data import TrainingSet
@@ -39,7 +40,7 @@ _FOR_COATINGS = list(_CANDIDATES)[2:]
 _MARGIN, _R2_MARGIN = 1.15, 0.04
 # Kernel ridge compares the candidates, since it gives every fold and penalty from one solution.
 _SCREENED_ROWS = 4000
-_SCREENS = [
+_SCREENS: list[Setting] = [
     {"components": 14, "whiten": 0.25, "landmarks": 200, "gamma": "0.2/n", "alpha": alpha}
     for alpha in (0.01, 0.1, 1.0, 10.0)
 ]

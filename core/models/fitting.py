@@ -92,7 +92,7 @@ def _by_class(samples: Samples, column: str, notes: list[str]) -> dict[str, Samp
     }
     if not 0 < len(names) <= MAX_CLASSES:
         raise LeafcubeError(
-            f'The column "{column}" has {len(names)} different values, and one model for each needs '
+            f'The column "{column}" has {len(names)} different values, and a model for each needs '
             f"from 1 to {MAX_CLASSES}. Choose a column such as the species.",
             "per",
         )

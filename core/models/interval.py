@@ -14,6 +14,7 @@ from ..arrays import Floats, Integers
 from ..canopy.kinds import Kind
 from ..features.checks import require
 from ..features.columns import squared_lengths
+from ..learners.parameters import Setting
 from ..learners.predictors.union import Predictor
 from ..training.evidence import Validation
 from ..training.splits import as_folds, fold_numbers
@@ -23,7 +24,7 @@ COVERAGE = 0.9
 _LEAST, _MOST = 0.4, 2.0
 # From this many held-out rows on, there is enough to learn from the spectra as well as the value.
 _MANY_ROWS, _AXES = 3000, 20
-_NETWORK = {"hidden_units": 32, "weight_decay": 0.3, "whiten": 0.25, "scaling": "none"}
+_NETWORK: Setting = {"hidden_units": 32, "weight_decay": 0.3, "whiten": 0.25, "scaling": "none"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,56 @@
+"""The figures that `benchmarks/canopy.py` and `benchmarks/dust.py` print, held to their targets."""
+
+import canopy
+import dust
+import leafcube
+import numpy as np
+import pytest
+from leafcube.core.models.adapting import Sight
+from leafcube.core.spectra.columns import column_numbers
+
+CAMERA = Sight(canopy.CAMERA, "canopy")
+
+
+@pytest.fixture(scope="module")
+def angers(data):
+    return canopy.split_angers(data)
+
+
+@pytest.fixture(scope="module")
+def model(angers):
+    return canopy.trained(angers.training, canopy.CHLOROPHYLL)
+
+
+@pytest.mark.parametrize(("simulator", "most"), [("4SAIL", 5.5), ("ray tracer", 6.5)])
+def test_chlorophyll_of_simulated_canopies(angers, model, simulator, most):
+    spectra = canopy.SIMULATORS[simulator](angers.reflectance, angers.transmittance, canopy.EACH)
+    truth = np.repeat(column_numbers(angers.test.columns, canopy.CHLOROPHYLL), canopy.EACH)
+    found = canopy.scores(model, CAMERA, canopy.seen_by(canopy.CAMERA, spectra), truth)
+    assert found["RMSE"] <= most
+    assert 85 <= found["covered %"] <= 95
+    assert min(found["lowest tenth kept %"], found["highest tenth kept %"]) >= 90
+
+
+@pytest.mark.parametrize("name", canopy.CUBES)
+def test_chlorophyll_of_real_cubes(data, model, name):
+    found = canopy.on_real_cube(data, name, model)
+    low, high = 35, 65
+    if name != "Cubert":
+        published = found["sister median"], found["enspec median"]
+        low, high = min(published) - 6, max(published) + 6
+    assert found["mapped %"] >= 85
+    assert low <= found["median"] <= high
+    assert name != "EnMAP" or found["r with sister"] >= 0.8
+
+
+def test_leaf_water_is_refused_for_a_camera_that_ends_at_900_nm(data, angers):
+    cube = leafcube.open_cube(data / "cubes/cubert_hydresgeo/Auto017.hdr", bad_bands="900-1000nm")
+    with pytest.raises(leafcube.LeafcubeError, match=r"cannot tell ewt_g_m2 .*R² -?0\.[01]"):
+        leafcube.map_cube(canopy.trained(angers.training, canopy.WATER), cube)
+
+
+def test_a_dust_gradient_is_recovered(angers):
+    truth, *optics = dust.dusty_leaves(angers)
+    found = dust.recovered(dust.dust_model(angers), CAMERA, dust.field(*optics, 1), truth)
+    assert found["R²"] >= 0.8
+    assert found["mapped %"] >= 90

@@ -1,0 +1,113 @@
+import os
+import signal
+import threading
+import time
+
+import leafcube
+import numpy as np
+import pytest
+from builders import farm
+from builders.cubes import soil
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.leafcube"
+    leafcube.save_model(farm.canopy_model(), path)
+    return path
+
+
+def flight_line(path, values, column, rotation=""):
+    place = f"{{UTM, 1, 1, {500000 + 2 * column}, 4000000, 2, 2, 33, North, WGS-84{rotation}}}"
+    return farm.write_scene(path, values, map_info=place)
+
+
+def test_a_campaign_passes_a_bad_cube_resumes_and_makes_a_mosaic(model, tmp_path):
+    values = farm.scene(10, 30)[1]
+    whole = leafcube.map_cube(model, leafcube.open_cube(values, farm.CAMERA_NM))
+    second = values[:, 12:].copy()
+    second[:, :2], second[:, 2:4] = 0, 1e4 * soil(farm.CAMERA_NM)
+    lines = [
+        flight_line(tmp_path / "a.img", values[:, :18], 0),
+        flight_line(tmp_path / "b.img", second, 12),
+    ]
+    lines.insert(1, flight_line(tmp_path / "cut.img", values, 0))
+    (tmp_path / "cut.img").write_bytes(b"\1" * 100)
+    options = {"model": model, "cubes": [*lines, tmp_path / "a.img"], "output": tmp_path / "maps"}
+
+    result = leafcube.run("map", **options)
+    assert list(result.failed) == [str(lines[1])] and len(result.maps) == 2
+    np.testing.assert_array_equal(
+        farm.read_map(*result.mosaics), [whole.value, whole.uncertainty, whole.status]
+    )
+
+    kept, lost = (each.path for each in result.maps)
+    written = kept.stat().st_mtime_ns
+    lost.unlink()
+    again = leafcube.run("map", **options)
+    assert kept.stat().st_mtime_ns == written and lost.exists()
+    assert [each.median for each in again.maps] == [each.median for each in result.maps]
+    with pytest.raises(leafcube.LeafcubeError, match="from other inputs or options"):
+        leafcube.run("map", **options, min_ndvi=0.5)
+    assert kept.stat().st_mtime_ns == written
+
+
+def test_rotated_lines_land_where_they_belong_in_the_mosaic(model, tmp_path):
+    import rasterio
+
+    flat = np.repeat(np.repeat(farm.scene(2, 2)[1], 15, 0), 15, 1)
+    lines = [
+        flight_line(tmp_path / "a.img", flat, 0),
+        flight_line(tmp_path / "b.img", flat, 60, ", rotation=30"),
+    ]
+    result = leafcube.run("map", model=model, cubes=lines, output=tmp_path / "maps")
+    with rasterio.open(result.maps[1].path) as line, rasterio.open(*result.mosaics) as mosaic:
+        places = [line.xy(row, column) for row in (7, 22) for column in (7, 22)]
+        np.testing.assert_array_equal(list(mosaic.sample(places)), list(line.sample(places)))
+        assert np.isnan(next(mosaic.sample([(500090, 3999990)]))[0])
+
+
+def test_cubes_of_one_name_in_different_folders_get_their_own_maps(model, tmp_path):
+    cubes = []
+    for name in ("june", "july"):
+        (tmp_path / name).mkdir()
+        cubes.append(farm.write_scene(tmp_path / name / "cube.img"))
+    result = leafcube.run("map", model=model, cubes=cubes, output=tmp_path / "maps")
+    assert [each.path.stem for each in result.maps] == [
+        "june_cube_chlorophyll",
+        "july_cube_chlorophyll",
+    ]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_maps(model, tmp_path):
+    distributed = pytest.importorskip("distributed", reason="Dask is not installed")
+    values = farm.scene(300, 300)[1]
+    lines = [flight_line(tmp_path / f"{n}.img", np.roll(values, n, 0), 300 * n) for n in range(8)]
+    here = leafcube.run("map", model=model, cubes=lines, output=tmp_path / "here")
+    folder, left = tmp_path / "there", []
+    with (
+        distributed.LocalCluster(
+            2, 1, host="127.0.0.1", dashboard_address=None, silence_logs=50
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        victim = min(client.run(os.getpid).values())
+
+        def kill_it_while_it_writes():
+            deadline = time.monotonic() + 60
+            while time.monotonic() < deadline and not list(
+                folder.glob(f".leafcube-draft-{victim}-*")
+            ):
+                time.sleep(0.001)
+            os.kill(victim, signal.SIGKILL)
+            left.append(8 - len(list(folder.glob("*.tif"))))
+
+        killer = threading.Thread(target=kill_it_while_it_writes)
+        killer.start()
+        there = leafcube.run(
+            "map", model=model, cubes=lines, output=folder, scheduler=cluster.scheduler_address
+        )
+        killer.join()
+    assert left[0] > 0 and not there.failed
+    for ours, theirs in zip(here.maps, there.maps, strict=True):
+        np.testing.assert_array_equal(farm.read_map(theirs.path), farm.read_map(ours.path))
