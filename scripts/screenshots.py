@@ -23,8 +23,8 @@ def photograph(theme: str, folder: Path) -> Path:
     if not (installations() and os.environ.get("LEAFCUBE_DATA")):
         sys.exit("Set LEAFCUBE_QGIS and LEAFCUBE_DATA, as docs/qgis.md says.")
     record = Qgis(installations()[0], folder, theme).drive(
-        ROOT / "tests" / "qgis" / "inside" / "screens.py",
-        python=sys.executable,
+        *(ROOT / "tests" / "qgis" / "inside" / name for name in ("install.py", "screens.py")),
+        engine=sys.executable,
         data=os.environ["LEAFCUBE_DATA"],
     )
     faults = "".join(step["fault"] for step in record.values() if isinstance(step, dict))

@@ -121,7 +121,7 @@ class QgisHost(Host):
             layer = open_raster(source, path.stem)
             if layer.isValid():
                 bands = cube.false_colour if false_colour else cube.true_colour
-                layer.setRenderer(colour_renderer(layer, bands, cube.nodata))
+                layer.setRenderer(colour_renderer(layer, bands, _empty_values(cube)))
             return layer
 
         def show(layer: QgsRasterLayer) -> None:
@@ -256,6 +256,12 @@ class QgisHost(Host):
         for group in groups - {root}:
             if not group.children():
                 group.parent().removeChildNode(group)
+
+
+def _empty_values(cube: CubeInfo) -> list[float]:
+    """QGIS sets a rotated cube upright, and fills the corners with 0."""
+    rotated = cube.transform is not None and cube.transform[1] != 0
+    return [each for each in (cube.nodata, 0.0 if rotated else None) if each is not None]
 
 
 def _hide_maps_under(new: QgsMapLayer, root: QgsLayerTreeGroup) -> None:

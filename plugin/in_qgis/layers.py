@@ -90,7 +90,7 @@ def apply_style(layer: QgsRasterLayer, style: Style) -> None:
 
 
 def colour_renderer(
-    layer: QgsRasterLayer, bands: Sequence[int], nodata: float | None
+    layer: QgsRasterLayer, bands: Sequence[int], empty: Sequence[float]
 ) -> QgsMultiBandColorRenderer:
     """Three bands as red, green and blue, each stretched from its 2nd to its 98th percentile."""
     provider = layer.dataProvider()
@@ -101,8 +101,8 @@ def colour_renderer(
         renderer.setBlueContrastEnhancement,
     )
     for band, set_stretch in zip(bands, setters, strict=True):
-        if nodata is not None and not provider.sourceHasNoDataValue(band):
-            provider.setUserNoDataValue(band, [QgsRasterRange(nodata, nodata)])
+        if not provider.sourceHasNoDataValue(band):
+            provider.setUserNoDataValue(band, [QgsRasterRange(each, each) for each in empty])
         # QGIS's own percentiles rest on the statistics in the file, which are often wrong.
         sample = provider.block(band, layer.extent(), _SAMPLED_SIDE, _SAMPLED_SIDE)
         values = [

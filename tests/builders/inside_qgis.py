@@ -40,8 +40,8 @@ class Session:
         wait_until(lambda: self.workbench and self.workbench.host.engine.finding)
 
 
-def run_steps(script, folder, given):
-    """Call each of the script's `STEPS`. Record what it returns, or how it failed."""
+def run_steps(scripts, folder, given):
+    """Call each of the scripts' `STEPS`. Record what it returns, or how it failed."""
 
     def run():
         faults, record = [], {}
@@ -52,7 +52,7 @@ def run_steps(script, folder, given):
         iface.mainWindow().move(0, 0)
         session = Session(folder, given)
         try:
-            for step in runpy.run_path(script)["STEPS"]:
+            for step in (step for script in scripts for step in runpy.run_path(script)["STEPS"]):
                 figures = None
                 try:
                     figures = step(session)

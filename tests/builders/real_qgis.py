@@ -48,10 +48,9 @@ class Qgis:
     theme: str = "default"
 
     def __post_init__(self):
-        settings = self.folder / "profiles" / "default" / "QGIS"
-        settings.mkdir(parents=True, exist_ok=True)
-        for name in ("QGIS3.ini", "QGIS4.ini"):
-            (settings / name).write_text(f"{_QUIET_PROFILE}[UI]\nUITheme={self.theme}\n")
+        self.settings = self.folder / "profiles" / "default" / "QGIS" / "QGIS3.ini"
+        self.settings.parent.mkdir(parents=True)
+        self.settings.write_text(f"{_QUIET_PROFILE}[UI]\nUITheme={self.theme}\n")
         runpy.run_path(str(ROOT / "scripts" / "make_zip.py"))["build"](self.folder / "leafcube.zip")
 
     def run(self, *command, **variables):
@@ -73,8 +72,8 @@ class Qgis:
             timeout=1800,
         )
 
-    def drive(self, script, **given):
-        """Run a script's steps inside QGIS, and give what `inside_qgis.run_steps` recorded."""
+    def drive(self, *scripts, **given):
+        """Run some scripts' steps inside QGIS, and give what `inside_qgis.run_steps` recorded."""
         record = self.folder / "record.json"
         record.unlink(missing_ok=True)
         given = {key: str(value) for key, value in given.items() if value}
@@ -82,7 +81,7 @@ class Qgis:
         starter.write_text(
             f"import sys; sys.path.append({str(ROOT / 'tests')!r})\n"
             "from builders.inside_qgis import run_steps\n"
-            f"run_steps({str(script)!r}, {str(self.folder)!r}, {given!r})\n"
+            f"run_steps({list(map(str, scripts))!r}, {str(self.folder)!r}, {given!r})\n"
         )
         options = ("--nologo", "--noversioncheck", "--profiles-path", self.folder)
         ended = self.run("qgis", *options, "--code", starter)

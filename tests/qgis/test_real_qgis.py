@@ -12,8 +12,10 @@ from builders.real_qgis import Qgis, installations, workers_in
 
 INSIDE = Path(__file__).parent / "inside"
 REQUIRED = os.environ.get("LEAFCUBE_REQUIRE_QGIS") == "1"
+JOURNEY = [INSIDE / f"{name}.py" for name in ("install", "dock", "algorithms", "strain")]
+# Each script ends with the tuple of its steps, and can be imported only inside QGIS.
 STEPS = [
-    name.id for name in ast.parse((INSIDE / "journey.py").read_text("utf-8")).body[-1].value.elts
+    name.id for path in JOURNEY for name in ast.parse(path.read_text("utf-8")).body[-1].value.elts
 ]
 
 
@@ -34,9 +36,7 @@ def journey(qgis, request):
         data = None
     gigabyte = write_gigabyte(qgis.folder / "gigabyte.bil")
     python = None if REQUIRED else os.environ.get("LEAFCUBE_PYTHON")
-    record = qgis.drive(
-        INSIDE / "journey.py", python=python, data=data, gigabyte=gigabyte, shell=sys.executable
-    )
+    record = qgis.drive(*JOURNEY, python=python, data=data, gigabyte=gigabyte, shell=sys.executable)
     gigabyte.with_suffix(".bil").unlink()
     return record
 
@@ -76,7 +76,7 @@ def test_qgis_exits_cleanly_with_no_heavy_module_and_no_worker(qgis, journey):
 
 
 def test_loading_adds_little_to_the_start_of_qgis(qgis, journey):
-    qgis.run("qgis_process", "plugins", "disable", "leafcube")
+    qgis.settings.write_text(qgis.settings.read_text().replace("leafcube=true", "leafcube=false"))
     assert figures(qgis.drive(INSIDE / "start.py"), "load")["seconds"] < 0.2
 
 
@@ -87,6 +87,8 @@ def test_qgis_process_runs_an_algorithm(qgis, journey):
     given |= {"LEVEL": "canopy", "LEARNER": "plsr"}
     parameters = (f"{name}={value}" for name, value in given.items())
     ended = qgis.run("qgis_process", "run", "leafcube:train", "--json", "--", *parameters)
+    if "Command --noversioncheck not known" in ended.stderr:
+        pytest.xfail("Debian's qgis_process script passes an option that this QGIS refuses")
     assert ended.returncode == 0, ended.stdout + ended.stderr
     results = json.JSONDecoder().raw_decode(ended.stdout[ended.stdout.index("{") :])[0]["results"]
     assert results["SAMPLES"] == 60 and results["RMSE"] < 1 and output.is_file()

@@ -3,6 +3,10 @@
 import shutil
 from pathlib import Path
 
+import processing
+from builders.driving import adapt, choose, click_at, drop, finish, pause, press, wait_until
+from leafcube.core.jobs.catalogue import JOBS
+from leafcube.plugin import settings
 from osgeo import gdal
 from qgis.core import QgsProject
 from qgis.PyQt.QtWidgets import QDockWidget
@@ -10,8 +14,6 @@ from qgis.utils import iface
 
 
 def photograph(session, name, widget=None):
-    from builders.driving import pause, wait_until
-
     pause(1)
     wait_until(lambda: not iface.mapCanvas().isDrawing())
     iface.messageBar().clearWidgets()
@@ -21,20 +23,14 @@ def photograph(session, name, widget=None):
 
 
 def first_run(session):
-    python = session.given.pop("python")
-    session.install_zip()
-    from leafcube.plugin import settings
-
     iface.newProject()
     iface.mainWindow().findChild(QDockWidget, "Browser").hide()
     photograph(session, "first-run")
-    settings.remember("python", python)
+    settings.remember("python", session.given["engine"])
     session.workbench.host.engine.check()
 
 
 def train(session):
-    from builders.driving import choose, drop, finish, press, wait_until
-
     dialog = session.workbench.open("train")
     photograph(session, "training-empty", dialog)
     drop(dialog, Path(session.given["data"]) / "leaves" / "angers.csv")
@@ -56,8 +52,6 @@ def train(session):
 
 
 def map_and_probe(session):
-    from builders.driving import adapt, click_at, drop, finish, press, wait_until
-
     tiles = session.folder / "tiles"
     shutil.copytree(Path(session.given["data"]) / "cubes" / "enmap_potsdam", tiles)
     mosaic = session.folder / "enmap_potsdam.vrt"
@@ -83,8 +77,6 @@ def map_and_probe(session):
 
 
 def other_jobs(session):
-    from leafcube.core.jobs.catalogue import JOBS
-
     names = [job.name for job in JOBS if job.help and job.name not in ("demo", "train")]
     for name in (*names, "settings"):
         dialog = session.workbench.open(name)
@@ -93,8 +85,6 @@ def other_jobs(session):
 
 
 def processing_dialog(session):
-    import processing
-
     dialog = processing.createAlgorithmDialog("leafcube:map")
     dialog.show()
     photograph(session, "processing", dialog)
@@ -102,8 +92,6 @@ def processing_dialog(session):
 
 
 def water_demand(session):
-    from builders.driving import choose, finish, press, wait_until
-
     panel = session.panel
     panel.matching.plot.toggle(60, 70)
     wait_until(lambda: panel.matching.match)
@@ -115,8 +103,6 @@ def water_demand(session):
 
 
 def sample_data(session):
-    from builders.driving import adapt, finish
-
     iface.newProject()
     panel = session.workbench.open("demo")
     finish(panel)
