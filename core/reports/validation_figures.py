@@ -7,14 +7,13 @@ import numpy as np
 
 from ..models.card import ModelCard
 from ..training.evidence import Contender, Validation
-from ..training.metrics import rpd_class
+from ..training.metrics import RPD_LIMITS, rpd_class
 from .plots import BLUE, GREEN, GREY, VERMILION, Plot, draw_points, label, literal
 from .wording import figure, with_units
 
 _MOST_CONTENDERS = 8
 _MOST_ON_TAYLOR = 60
 _MOST_POINTS = 20_000
-_RPD_LIMITS = (1.4, 2.0)
 
 
 def validation_figures(card: ModelCard) -> list[Plot]:
@@ -166,7 +165,7 @@ def _taylor(
 
 def _rpd(rpd: float, axes: Any) -> None:
     end = max(3.0, 1.15 * rpd)
-    edges = (0, *_RPD_LIMITS, end)
+    edges = (0, *RPD_LIMITS, end)
     for number, (name, colour) in enumerate(zip("CBA", (VERMILION, GREY, GREEN), strict=True)):
         low, high = edges[number : number + 2]
         axes.barh(0, high - low, 1, low, color=colour, alpha=0.9 if name == rpd_class(rpd) else 0.3)

@@ -7,6 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from .evidence import Contender, Metrics
 
+RPD_LIMITS = (1.4, 2.0)
+
 
 def rmse_of(measured: Floats, predicted: Floats) -> float:
     """The root of the mean squared error, over n and not n - 1."""
@@ -30,7 +32,8 @@ def metrics_of(measured: Floats, predicted: Floats) -> Metrics:
 
 def rpd_class(rpd: float) -> str:
     """Class A above 2.0, B from 1.4 and C below, as the tea paper grades models."""
-    return "A" if rpd > 2.0 else "B" if rpd >= 1.4 else "C"
+    fair, good = RPD_LIMITS
+    return "A" if rpd > good else "B" if rpd >= fair else "C"
 
 
 def correlations(x: Floats, y: Floats) -> Floats:

@@ -6,14 +6,13 @@ from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
 from ..errors import LeafcubeError, blame
 from ..spectra.cells import listing
-from ..spectra.cleaning import average_replicates, correct_splices, deviant_replicates
+from ..spectra.cleaning import correct_splices, deviant_replicates
 from ..spectra.columns import column_text
 from ..spectra.samples import Samples, take
 from .data import MIN_GROUPS, MIN_SAMPLES, TrainingSet
 from .gaps import bridge_gaps, complete_part, spans_text, without_junk
 from .recipe import Recipe
-from .replicates import labels_of, leaves_of, look_alikes, merged, same_ids
-from .splits import renumbered
+from .replicates import labels_of, leaf_means, leaves_of, look_alikes, merged, same_ids
 from .target import target_values
 
 BLOCK_COLUMN = "block"
@@ -49,8 +48,8 @@ def prepare(
             "target",
         )
     reflectance = clean_spectra(bands, reflectance, recipe)
-    replicates, groups = _groups(samples, reflectance, values, group, notes)
-    data = TrainingSet(bands, reflectance, values, groups, samples.ids)
+    replicates, leaves, groups = _groups(samples, reflectance, values, group, notes)
+    data = TrainingSet(bands, reflectance, values, groups, samples.ids, leaves)
     return _with_replicates_cleaned(data, replicates, recipe, notes), tuple(notes)
 
 
@@ -85,8 +84,8 @@ def _usable_spectra(samples: Samples, notes: list[str]) -> tuple[Bands, Floats, 
 
 def _groups(
     samples: Samples, reflectance: Floats, target: Floats, group: str | None, notes: list[str]
-) -> tuple[Integers, Integers]:
-    """Each sample's leaf, and the group of leaves or pixels that it is validated with."""
+) -> tuple[Integers, Integers, Integers]:
+    """Each sample's sure replicates, its likely leaf, and the group that it is validated with."""
     blocks = samples.columns.get(BLOCK_COLUMN, ()) if samples.level == "canopy" else ()
     in_blocks = len(set(blocks)) >= MIN_GROUPS and all(blocks)
     same = [same_ids(samples.ids, reflectance, target)]
@@ -99,11 +98,11 @@ def _groups(
         firsts, which = np.unique(leaves_of(replicates, target), return_inverse=True)
         alike, maybe = look_alikes(reflectance[firsts], target[firsts])
         replicates, groups = merged([replicates, alike[which]]), merged([replicates, maybe[which]])
-    leaves = int(groups.max()) + 1
-    if leaves < len(samples):
+    leaves, independent = leaves_of(groups, target), int(groups.max()) + 1
+    if independent < len(samples):
         notes.append(
-            f"The {len(samples):,} spectra are {leaves:,} independent samples. Replicates (the "
-            "same id, lab-sheet row or spectrum, or the same value with a like spectrum) stay "
+            f"The {len(samples):,} spectra are {independent:,} independent samples. Replicates "
+            "(the same id, lab-sheet row or spectrum, or the same value with a like spectrum) stay "
             "together in validation."
         )
     _check_count(int(replicates.max()) + 1, "independent samples", notes, "spectra")
@@ -120,7 +119,7 @@ def _groups(
             f"{MIN_GROUPS}. Group by a column with more values, such as the plant or plot.",
             "group",
         )
-    return replicates, groups
+    return replicates, leaves, groups
 
 
 def _with_replicates_cleaned(
@@ -131,10 +130,8 @@ def _with_replicates_cleaned(
         kept = ~deviant_replicates(data.reflectance, leaves)
         _note_left_out(notes, data, kept, "that lie far from their replicates")
         data, leaves = data.take(np.flatnonzero(kept)), leaves[kept]
-    leaves = renumbered(leaves)
-    if not recipe.cleaning.average_replicates or leaves.max() + 1 == len(data):
+    if not recipe.cleaning.average_replicates or len(np.unique(leaves)) == len(data):
         return data
-    first = data.take(np.unique(leaves, return_index=True)[1])
-    notes.append(f"Averaged {len(data):,} spectra into {len(first):,}, one for each leaf.")
-    means = average_replicates(data.reflectance, leaves)
-    return TrainingSet(data.bands, means, first.target, first.groups, first.ids)
+    means = leaf_means(data, leaves)
+    notes.append(f"Averaged {len(data):,} spectra into {len(means):,}, one for each leaf.")
+    return means

@@ -1,11 +1,13 @@
 """Finding spectra of the same leaf. Split across folds, they make any model look good."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats, Integers
 from ..spectra.cleaning import average_replicates
+from .data import TrainingSet
 from .splits import renumbered
 
 _SHAPE_BINS = 40
@@ -28,6 +30,13 @@ def labels_of(keys: Iterable[Hashable | None]) -> Integers:
 def leaves_of(groups: Integers, target: Floats) -> Integers:
     """Labels for the leaves within groups: spectra with different values are different leaves."""
     return labels_of(zip(groups.tolist(), target.tolist(), strict=True))
+
+
+def leaf_means(data: TrainingSet, leaves: Integers) -> TrainingSet:
+    """One mean spectrum for each leaf, in the order in which the leaves first appear."""
+    leaves = renumbered(leaves)
+    first = data.take(np.unique(leaves, return_index=True)[1])
+    return replace(first, reflectance=average_replicates(data.reflectance, leaves), leaves=None)
 
 
 def same_ids(ids: Sequence[str], reflectance: Floats, target: Floats) -> Integers:

@@ -15,6 +15,7 @@ from ..learners.catalogue import LEARNERS
 from ..learners.parameters import Setting
 from ..spectra.cells import listing
 from .data import TrainingSet
+from .overrides import checked_search
 from .pipeline import Member
 from .recipe import Recipe, Search
 from .selection import Subset, subsets
@@ -77,6 +78,8 @@ class Study:
     """A recipe's candidates on one training set, without those that its bands cannot supply."""
 
     def __init__(self, data: TrainingSet, recipe: Recipe) -> None:
+        # A recipe may come from a model file, whose learners and settings nothing has read yet.
+        recipe = replace(recipe, search=tuple(map(checked_search, recipe.search)))
         self.data, self.recipe = data, recipe
         built = build_views((text for each in recipe.search for text in each.features), data.bands)
         self.views = {text: view for text, view in built.items() if isinstance(view, Features)}
@@ -102,6 +105,7 @@ class Study:
                 'Add "linear" to its target_scales.',
                 "recipe",
             )
+        self.everything = Split(np.arange(len(data)), np.arange(0))
         self.candidates = sum(map(len, recipe.search))
         self.most_rows = _ROWS_FOR_FEW if self.candidates <= _FEW else _ROWS_FOR_MANY
 

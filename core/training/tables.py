@@ -13,7 +13,6 @@ from .metrics import metrics_of, rmse_of, rpd_class
 from .recipe import HALVING
 from .search import Choice, Entry, Line, Round, Study
 from .selection import component_errors, halvings, out_of_bag, significance
-from .splits import Split
 from .tuning import Trial
 from .views import order_of
 
@@ -127,9 +126,7 @@ def _repeats(study: Study, rounds: Sequence[Round], winner: Entry) -> ResultTabl
 
 def _whole(study: Study, entry: Entry) -> Trial:
     """All samples, as the final model saw them."""
-    return study.trial(
-        entry.view, Split(np.arange(len(study.data)), np.arange(0)), study.recipe.seed
-    )
+    return study.trial(entry.view, study.everything, study.recipe.seed)
 
 
 def _halved(study: Study, rounds: Sequence[Round], winner: Entry) -> Entry:

@@ -64,17 +64,31 @@ def test_a_held_out_prediction_does_not_depend_on_its_own_target(name):
     assert not np.allclose(before.predicted, after.predicted)
 
 
-def test_noisy_repeats_report_no_better_error_than_their_averages():
-    random = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_repeats_report_no_better_error_than_their_averages(seed):
+    random = np.random.default_rng(seed)
     spectra, pigment = leaves(40, noise=0.01)
     measured = pigment + random.normal(0, 5, 40)
     scans = spectra.repeat(5, axis=0) + random.normal(0, 0.002, (200, len(NM)))
     recipe = load_recipe("auto")
     means = prepare(samples_of(scans.reshape(40, 5, -1).mean(1), y=measured), "y", None, recipe)[0]
     repeats = prepare(samples_of(scans, y=measured.repeat(5)), "y", None, recipe)[0]
-    leaky = replace(repeats, groups=np.arange(200))
-    errors = [train(each, recipe).validation.metrics.rmse for each in (means, repeats, leaky)]
-    assert errors[1] > 0.97 * errors[0] > 2 * errors[2]
+    leaky = replace(repeats, groups=np.arange(200), leaves=None)
+    found = [train(each, recipe).validation for each in (means, repeats, leaky)]
+    errors = [each.metrics.rmse for each in found]
+    assert errors[1] >= (1 - 1e-6) * errors[0] > 2 * errors[2]
+    assert np.array_equal(found[1].measured, repeats.target[found[1].rows])
+    assert ("mean spectrum" in found[1].method) == (len(found[1].rows) == 40)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"learners": ("oracle",)}, {"parameters": {"plsr": {"n_components": ()}}}],
+)
+def test_a_saved_recipe_that_makes_no_sense_gets_a_message(change):
+    recipe = load_recipe("auto", "plsr", "bands")
+    with pytest.raises(LeafcubeError, match=r"no learner|settings to try"):
+        train(DATA, replace(recipe, search=(replace(recipe.search[0], **change),)))
 
 
 def test_validation_is_scikit_learns_nested_cross_validation():
