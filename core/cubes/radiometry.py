@@ -19,6 +19,11 @@ _WATER_1130 = ((1112, 1145), (1030, 1085), (1210, 1260))
 BRIGHTEST = 1.5
 
 
+def is_multispectral(bands: Bands) -> bool:
+    """Whether they are a few bands far apart."""
+    return 1 < len(bands) <= 16 and np.ptp(bands.centres_nm) > 30 * (len(bands) - 1)
+
+
 def light_in(bands: Bands, values: Floats) -> tuple[str, str] | None:
     """("sun" or "lamp", the evidence) where (pixels, bands) still hold their light, else None."""
     values = _brighter_half(values)
@@ -110,4 +115,7 @@ def guess_scale(bands: Bands, values: Floats, dtype: np.dtype) -> float | None:
         return 100.0
     if 110 < leaves <= 800 and level <= 1000:
         return 1000.0
+    # Mosaics of multispectral cameras are often × 32768, which puts leaves near or over 10,000.
+    if leaves > (8000 if is_multispectral(bands) else 12_000):
+        return None
     return 10_000.0 if level <= 10_000 * BRIGHTEST else None

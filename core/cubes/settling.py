@@ -119,6 +119,8 @@ def _measure(cube: Cube, stored: Stored, which: Flags, values: Floats, dtype: np
         scale = radiometry.guess_scale(bands, pixels, dtype)
         if scale is None:
             evidence = f"its values reach {level:,.0f}, which fits no usual scale of reflectance"
+            if radiometry.is_multispectral(bands):
+                evidence += " (a camera's mosaic may be reflectance × 32768 or × 65535)"
             return replace(cube, quantity="counts", evidence=evidence)
         if scale != 1:
             notes.append(

@@ -9,11 +9,14 @@ from ..arrays import Flags, Floats
 from ..bands import Bands
 from ..errors import LeafcubeError, blame
 from ..spectra.envi_header import read_header
+from .radiometry import is_multispectral
 from .readers.envi import header_labels
 from .sensors import sensor_bands, sensor_names
 from .stored import Labels, Stored
 
 _RANGE_NM = (100.0, 20_000.0)
+# A multispectral camera's filters leave gaps, so their spacing says nothing of their width.
+_FILTER_NM = 20.0
 _NUMBER = r"(?<![\w.])(\d{1,6}(?:\.\d{1,20})?)"
 # In order of trust: "418.2 Nanometers", "Resize (Band 1:x) (426.82)", "Wavelength=418", "X418.2".
 _IN_NAMES = (
@@ -113,6 +116,12 @@ def _bands_from(labels: Labels, stored: Stored, where: Path) -> tuple[Bands, Fla
         centres_nm[~real] = centres_nm[real].min() - 1
         notes.append(f"Band {np.argmin(real) + 1} has no wavelength, and is left out.")
     fwhm_nm = None if fwhm is None else _widths(Bands(centres_nm), fwhm, per_unit)
+    if fwhm_nm is None and is_multispectral(Bands(centres_nm)):
+        fwhm_nm = np.full(len(centres_nm), _FILTER_NM)
+        notes.append(
+            f"No band widths are given, so these few bands were taken as {_FILTER_NM:g} nm wide. "
+            'If they are not, give --wavelengths with a table that has a column "fwhm".'
+        )
     return Bands(centres_nm, fwhm_nm), real, notes
 
 

@@ -69,6 +69,13 @@ def read_weather(path: Path, period: Period) -> Weather:
     if not 0 < len(table) <= MAX_ROWS:
         raise LeafcubeError(f"{path} has {len(table):,} rows. Give one row for each day.")
     row_days, date_columns = read_days(table)
+    if len(row_days) >= 4 * len(set(row_days)) and len(set(table.text(date_columns[0]))) > len(
+        set(row_days)
+    ):
+        raise LeafcubeError(
+            f"{path} has several times for each day. Export the station's daily summary: one row "
+            'a day, with the lowest and highest temperature or the "eto".'
+        )
     days = _days_of(period, min(row_days), max(row_days), path)
     table = table.take([row for row, day in enumerate(row_days) if days[0] <= day <= days[-1]])
     places = [(day - days[0]).days for day in row_days if days[0] <= day <= days[-1]]

@@ -39,6 +39,8 @@ def find_table(rows: list[str]) -> Layout | None:
     places = [i for i, row in enumerate(rows) if row.strip(_BLANK) and not _RULE.fullmatch(row)]
     if not places:
         return None
+    if _starts_with_station(rows, places):
+        places = places[2:]
     top = _header(rows, places)
     header, body = places[top], places[top + 1 :]
     wide = len(_filled(rows[header])) > 1
@@ -60,6 +62,14 @@ def find_table(rows: list[str]) -> Layout | None:
             break
         body.pop()
     return Layout(header, body, units, totals)
+
+
+def _starts_with_station(rows: list[str], places: list[int]) -> bool:
+    """Whether a table of one row stands apart above a time series, as in Open-Meteo's files."""
+    if len(places) < 4 or places[2] - places[1] < 2 or _has_number(rows[places[2]]):
+        return False
+    first, second = (name_key(_filled(rows[place])[0]) for place in (places[0], places[2]))
+    return second in ("time", "date") and first != second
 
 
 def _filled(row: str) -> list[str]:

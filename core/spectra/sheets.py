@@ -1,16 +1,18 @@
 """Joining a lab sheet to samples, by id, file name or a column that both have."""
 
+import math
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 
 from ..errors import LeafcubeError
-from .cells import find_name, listing, name_key, to_number
+from .cells import find_name, is_ambiguous, listing, name_key, to_number
 from .columns import Columns
 from .headings import find_id
 from .samples import Samples
@@ -30,6 +32,8 @@ _REPLICATES = tuple(
         ),
     )
 )
+_LABEL = re.compile("id$|name$|file|no$|number$|code$|^(plot|sample|field|tree|plant)$")
+_REPEAT = re.compile("(leaf|rep|replicate|reading|measurement|subsample)(no|nr|number)?")
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,9 @@ def match_rows(ids: Sequence[str], columns: Columns, table: Table) -> Match:
             f'its column "{pairing.keys[0]}" holds {listing(pairing.names, 3) or "nothing"}. '
             "Give the sheet a column with the samples' names."
         )
-    for rows in dict.fromkeys(rows for rows in pairing.rows if len(rows) > 1):
+    repeats = Counter(rows for rows in pairing.rows if len(rows) > 1)
+    counter = _counter_of_readings(table, pairing, repeats)
+    for rows in () if counter else repeats:
         _check_repeats(table, pairing, rows)
     chosen = tuple(rows[0] if rows else -1 for rows in pairing.rows)
 
@@ -97,6 +103,8 @@ def match_rows(ids: Sequence[str], columns: Columns, table: Table) -> Match:
         *table.notes,
         f"Joined {matched:,} of {len(ids):,} samples to {table.path.name} by {by}.",
     ]
+    if counter:
+        notes.append(f'Each sample has the mean of its rows, which "{counter}" counts.')
     if lone := [name for name, rows in zip(ids, pairing.rows, strict=True) if not rows]:
         notes.append(f"Samples without a row in {table.path.name}: {listing(lone, 20)}.")
     used = {row for rows in set(pairing.rows) for row in rows}
@@ -106,9 +114,9 @@ def match_rows(ids: Sequence[str], columns: Columns, table: Table) -> Match:
 
     joined = dict(columns)
     for name, column in table.columns.items():
-        cells = tuple(
-            next(filter(None, (column[row] for row in rows)), "") for rows in pairing.rows
-        )
+        if name == counter:
+            continue
+        cells = tuple(_pooled([column[row] for row in rows]) for rows in pairing.rows)
         own = next((each for each in columns if each.casefold() == name.casefold()), None)
         if own is None and name.lower() != "id":
             joined[name] = cells
@@ -133,10 +141,15 @@ def _pairings(ids: Sequence[str], columns: Columns, table: Table) -> Iterator[_P
     # Sample numbers also match a column of counts or readings by chance.
     numbered = all(name.isdecimal() for name in ids)
     for name in dict.fromkeys([first, *sheet]):
-        is_label = name == first or re.search("id$|name$|file|no$|number$|code$", name_key(name))
+        is_label = name == first or _LABEL.search(name_key(name))
         is_other = numbered and name in shared and columns[shared[name]] != tuple(ids)
         if (is_label or not (numbered or _is_measured(sheet[name]))) and not is_other:
             yield _Pairing((name,), sheet[name], _rows_by_name(ids, sheet[name]))
+            yield from _by_bare_numbers(ids, name, sheet[name])
+            for counter in filter(lambda each: _REPEAT.fullmatch(name_key(each)), sheet):
+                theirs = _together([sheet[name], sheet[counter]])
+                if counter != name and not numbered:
+                    yield _Pairing((name, counter), theirs, _rows_by_name(ids, theirs))
     ours = {name: columns[own] for name, own in shared.items() if not _is_measured(sheet[name])}
     for name, column in ours.items():
         yield _Pairing((name,), sheet[name], _rows_by_name(column, sheet[name]), name == first)
@@ -146,6 +159,19 @@ def _pairings(ids: Sequence[str], columns: Columns, table: Table) -> Iterator[_P
             mine, theirs = (_together([side[name] for name in names]) for side in (ours, sheet))
             rows = _rows_by_name(mine, theirs, replicates=False)
             yield _Pairing(names, theirs, rows, first in names)
+
+
+def _by_bare_numbers(ids: Sequence[str], heading: str, cells: Sequence[str]) -> Iterator[_Pairing]:
+    """The pairing in which 7 under "Leaf no." is the sample leaf_7, or "Plot 7" is the sample 7."""
+    word = _loose(heading).partition(" ")[0]
+    # An instrument's own count of its files, as in leaf00007, is not the leaf's number.
+    if not any(re.search(rf"{word}[\W_]?0[0-9]{{4}}$", _plain(name)) for name in ids):
+        ours, theirs = (
+            [f"{word} {name}" if name.isdecimal() else name for name in side]
+            for side in (ids, cells)
+        )
+        if (ours == list(ids)) != (theirs == list(cells)):
+            yield _Pairing((heading,), cells, _rows_by_name(ours, theirs))
 
 
 def _is_measured(column: Sequence[str]) -> bool:
@@ -225,6 +251,35 @@ def _stems(name: str, folder_is_optional: bool) -> Iterator[str]:
 
 def _equal(one: str, other: str) -> bool:
     return one.casefold() == other.casefold() or to_number(one) == to_number(other)
+
+
+def _counter_of_readings(
+    table: Table, pairing: _Pairing, repeats: Counter[tuple[int, ...]]
+) -> str | None:
+    """The column that numbers several readings of one sample, such as a plot's leaves.
+
+    Where several samples share those rows, each may have its own, so none may take their mean.
+    """
+    if set(repeats.values()) == {1}:
+        for name, column in table.columns.items():
+            distinct = (len({column[row] for row in rows}) == len(rows) for rows in repeats)
+            if _REPEAT.fullmatch(name_key(name)) and name not in pairing.keys and all(distinct):
+                # A column called "reading" may hold the readings themselves.
+                longest = max(map(len, repeats))
+                if not any(to_number(cell) > 2 * longest for cell in column):
+                    return name
+    return None
+
+
+def _pooled(cells: list[str]) -> str:
+    """One sample's value from its rows: what they agree on, or else the mean of their numbers."""
+    filled = list(filter(None, cells))
+    if all(_equal(filled[0], cell) for cell in filled[1:]):
+        return filled[0] if filled else ""
+    if doubtful := next(filter(is_ambiguous, filled), None):
+        return doubtful
+    numbers = [each for each in map(to_number, filled) if not math.isnan(each)]
+    return f"{fmean(numbers):.10g}" if numbers else "; ".join(dict.fromkeys(filled))
 
 
 def _check_repeats(table: Table, pairing: _Pairing, rows: tuple[int, ...]) -> None:

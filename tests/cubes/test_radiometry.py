@@ -68,3 +68,13 @@ def test_values_that_fit_no_scale_need_one_and_scale_overrules():
         np.testing.assert_allclose(read_all(as_reflectance(cube)), values, rtol=1e-5)
     with pytest.raises(LeafcubeError, match="--scale cannot be 0"):
         cube_from_array(truth, nm, overrides=Overrides(scale=0))
+
+
+def test_a_multispectral_mosaic_has_narrow_bands_and_no_guessed_scale_of_32768():
+    nm = np.array([475.0, 560, 668, 717, 842])
+    truth = field(wavelengths_nm=nm)
+    cube = as_reflectance(cube_from_array((truth * 10_000).astype("u2"), nm))
+    assert set(cube.bands.widths_nm) == {20}
+    np.testing.assert_allclose(read_all(cube), truth, atol=2e-4)
+    with pytest.raises(LeafcubeError, match=r"32768.*--scale"):
+        as_reflectance(cube_from_array((truth * 32_768).astype("u2"), nm))

@@ -145,3 +145,14 @@ def test_the_tables_own_eto_comes_first(eto):
 def test_a_doubtful_table_is_a_message(eto, table, message):
     with pytest.raises(LeafcubeError, match=message):
         eto(table)
+
+
+def test_a_stations_own_row_above_the_days_is_passed_over(eto):
+    station = "latitude;longitude;elevation;timezone\n50.8;4.3;100;GMT\n\n"
+    assert eto(station + week().replace("date", "time")).eto_mm == pytest.approx(WEEK_MM, rel=0.01)
+
+
+def test_hourly_rows_are_named_as_such(eto):
+    rows = "".join(f"2023-07-06 {hour:02d}:00,0.2\n" for hour in range(24))
+    with pytest.raises(LeafcubeError, match="several times for each day"):
+        eto("time,eto\n" + rows)

@@ -81,3 +81,20 @@ def test_a_workbooks_matching_sheet_is_found(tmp_path):
     weather = [["day", "rain"], *([day, 0] for day in range(20))]
     book = as_workbook(weather=weather, lab=[["id", "chl"], ["a", 1], ["b", 2]])
     assert join(tmp_path, "ba", book).columns["chl"] == ("2", "1")
+
+
+def test_bare_numbers_take_their_headings_word_but_not_a_file_count(tmp_path):
+    sheet = "Leaf No.,chl\n2,20\n1,10\n"
+    ids = ["Leaf_1_00000", "Leaf_1_00001", "Leaf_2_00000", "WR_00001"]
+    assert join(tmp_path, ids, sheet).sheet_rows == (1, 1, 0, -1)
+    assert join(tmp_path, ["7", "8"], "Plot,chl\nPlot 8,1\nPlot 7,2\n").sheet_rows == (1, 0)
+    with pytest.raises(LeafcubeError, match="No row"):
+        join(tmp_path, ["leaf00000", "leaf00001", "leaf00002"], sheet)
+
+
+def test_a_plots_numbered_readings_are_averaged_unless_each_has_a_sample(tmp_path):
+    sheet = "Plot,Leaf,SPAD\n101,1,30\n101,2,35\n102,1,40\n102,2,lost\n102,3,44\n"
+    assert join(tmp_path, ["102", "101"], sheet).columns["SPAD"] == ("42", "32.5")
+    assert join(tmp_path, ["101_2", "101_1", "102_3"], sheet).columns["SPAD"] == ("35", "30", "44")
+    with pytest.raises(LeafcubeError, match="listed twice"):
+        join(tmp_path, ["101a", "101b", "102a", "102b"], sheet)
