@@ -56,7 +56,7 @@ class Formula:
     """Numbers, names, + - * / ^, parentheses, and abs, sqrt, exp, ln, log10, min, max and mean.
 
     A name with spaces or symbols goes in `backquotes` or [brackets]. `names` lists the names in
-    the order in which they first appear.
+    the order in which they first appear, and `numbers` the constants.
 
     >>> Formula("(W2 - W1) / [leaf area]").names
     ('W2', 'W1', 'leaf area')
@@ -65,6 +65,7 @@ class Formula:
     def __init__(self, text: str) -> None:
         self.text = text
         self.names: tuple[str, ...] = ()
+        self.numbers: tuple[float, ...] = ()
         if len(text) > MAX_LENGTH:
             raise self._error(f"is longer than {MAX_LENGTH} characters. Shorten it.")
         tokens = [self._as_python(match) for match in _TOKEN.finditer(text)]
@@ -92,7 +93,8 @@ class Formula:
         token = match[match.lastgroup or 0]
         if match.lastgroup == "number":
             # Floats only: a tower of powers then overflows at once, where integers would grind on.
-            return repr(min(float(token), np.finfo(float).max.item()))
+            self.numbers += (min(float(token), np.finfo(float).max.item()),)
+            return repr(self.numbers[-1])
         if match.lastgroup == "function":
             if token.lower() not in _OF_ONE | _OF_SEVERAL:
                 known = ", ".join(_OF_ONE | _OF_SEVERAL)

@@ -15,7 +15,7 @@ _LARGEST = 1e30
 
 def target_values(columns: Columns, target: str) -> tuple[Floats, list[str]]:
     """A value for each sample, NaN where it has none, and notes on what was not a number."""
-    formula = _as_formula(columns, target)
+    formula = as_formula(columns, target)
     notes: list[str] = []
     if formula is None:
         values = _numbers(columns, target, notes)
@@ -24,7 +24,7 @@ def target_values(columns: Columns, target: str) -> tuple[Floats, list[str]]:
     return np.where(np.abs(values) < _LARGEST, values, np.nan), notes
 
 
-def _as_formula(columns: Columns, target: str) -> Formula | None:
+def as_formula(columns: Columns, target: str) -> Formula | None:
     """None for a column. A loosely spelled column yields to a formula that can be worked out."""
     if target in columns or not set(target) & set("+-*/^()[]`×÷−"):
         return None
