@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..progress import SILENT, Progress
 from ..threads import in_threads
 from .averaging import average_weights
-from .data import MIN_SAMPLES
+from .data import MIN_GROUPS, MIN_SAMPLES
 from .evidence import Validation
 from .metrics import metrics_of, rmse_of
 from .recipe import Scheme
@@ -122,9 +122,14 @@ def _choose(study: Study, entries: Sequence[Entry]) -> Choice:
 
 def _nested(study: Study, progress: Progress) -> Validated:
     data, recipe = study.data, study.recipe
-    splits = outer_splits(data.target, data.groups, recipe.validation, recipe.seed)
+    scheme = recipe.validation
+    splits = outer_splits(data.target, data.groups, scheme, recipe.seed)
+    if len(np.unique(data.groups[np.concatenate([each.test for each in splits])])) < MIN_GROUPS:
+        # One or two held-out groups give neither an error nor an interval.
+        scheme = Scheme()
+        splits = outer_splits(data.target, data.groups, scheme, recipe.seed)
     # After a hold-out study, only what won there is tuned again on all samples.
-    again = recipe.validation.method == "k-fold" or recipe.average > 1
+    again = scheme.method == "k-fold" or recipe.average > 1
     rounds = _rounds(study, splits + [study.everything] * again, progress.part(0, 0.9))
     choices = [_choose(study, each.entries) for each in rounds]
     rounds = rounds[: len(splits)]
@@ -150,7 +155,7 @@ def _nested(study: Study, progress: Progress) -> Validated:
         entries = _rounds(final, [study.everything], SILENT)[0].entries
         entry = next((each for each in entries if each.line.alone == line.alone), entries[0])
         choice = [(replace(entry, line=replace(entry.line, search=line.search)), 1.0)]
-    method = _scheme_text(study, recipe.validation, len(splits))
+    method = _scheme_text(study, scheme, len(splits))
     if not np.isnan(choice[0][0].rmse) or study.candidates > 1:
         method += ", with all selection and tuning inside the training part"
     return Validated(

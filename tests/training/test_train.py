@@ -91,6 +91,12 @@ def test_a_saved_recipe_that_makes_no_sense_gets_a_message(change):
         train(DATA, replace(recipe, search=(replace(recipe.search[0], **change),)))
 
 
+def test_too_few_groups_to_hold_some_out_are_cross_validated():
+    data = replace(DATA, groups=np.arange(len(DATA)) % 4)
+    validation = train(data, small_recipe("dust")).validation
+    assert validation.method.startswith("4-fold") and len(validation.rows) == len(data)
+
+
 def test_validation_is_scikit_learns_nested_cross_validation():
     class Inner(KFold):
         def split(self, x, y=None, groups=None):
