@@ -29,7 +29,9 @@ from builders import cubes, hyperion, spectra
 LEAF_NM = np.arange(400.0, 2400.0)
 COLUMNS, PLOT_PIXELS = 1000, 10
 TARGET = ("--target", "chlorophyll")
-MAPPED = (("plsr", "log"), ("plsr", "fractional(1.2)"), ("rf", "indices"), ("svr", "continuum"))
+MAPPED = (("plsr", "fractional(1.2)"), ("rf", "indices"), ("svr", "continuum"))
+# These spend their time compiling or simulating, however small the input.
+NOT_QUICK = ("empty cache", "wheat", "dust", "rf on", "svr on")
 IN_PYTHON = "import leafcube; leafcube.map_cube({!r}, {!r})"
 
 
@@ -139,9 +141,14 @@ def canopy_model(learner: str | None = None, features: str | None = None) -> str
     return path
 
 
+def plsr() -> str:
+    """A model so quick that reading and writing are what is timed."""
+    return canopy_model("plsr", "log")
+
+
 @cache
 def made_map(lines: int) -> str:
-    leafcube.run("map", model=canopy_model(), cubes=envi(lines), output=f"map{lines}.tif")
+    leafcube.run("map", model=plsr(), cubes=envi(lines), output=f"map{lines}.tif")
     return f"map{lines}.tif"
 
 
@@ -165,8 +172,8 @@ def rows_at(size: Size) -> Iterator[Row]:
     cube, tiles = partial(envi, size.lines), partial(geotiff, size.lines)
     table, many = partial(leaf_table, size.leaves), partial(canopy_table, size.samples)
 
-    def fields(*options: object) -> tuple[object, ...]:
-        return job("fields", "out.gpkg", made_map(size.lines), plots(size.plots), *options)
+    def fields(count: int, *options: object) -> tuple[object, ...]:
+        return job("fields", "out.gpkg", made_map(size.lines), plots(count), *options)
 
     yield "info, cube", lambda: (*LEAFCUBE, "info", cube())
     yield "spectra, ASD files", lambda: job("spectra", "out.csv", asd_files(size.files))
@@ -181,16 +188,17 @@ def rows_at(size: Size) -> Iterator[Row]:
     yield "train auto, samples", lambda: train(many(), *TARGET, "--level", "canopy")
     yield "predict, samples", lambda: job("predict", "out.csv", canopy_model(), many())
     yield "adapt to a new sensor, and map", lambda: mapping(leaf_model(size.leaves), cube())
-    yield "map auto, BIL", lambda: mapping(canopy_model(), cube())
-    yield "map auto, BSQ", lambda: mapping(canopy_model(), cube("bsq"))
-    yield "map auto, BIP", lambda: mapping(canopy_model(), cube("bip"))
-    yield "map auto, float32", lambda: mapping(canopy_model(), cube("bil", "f4"))
-    yield "map auto, compressed GeoTIFF", lambda: mapping(canopy_model(), tiles())
-    yield "map auto, with report", lambda: mapping(canopy_model(), cube(), "--report", "out.html")
+    yield "map plsr, BIL", lambda: mapping(plsr(), cube())
+    yield "map plsr, BSQ", lambda: mapping(plsr(), cube("bsq"))
+    yield "map plsr, BIP", lambda: mapping(plsr(), cube("bip"))
+    yield "map plsr, float32", lambda: mapping(plsr(), cube("bil", "f4"))
+    yield "map plsr, compressed GeoTIFF", lambda: mapping(plsr(), tiles())
+    yield "map plsr, with report", lambda: mapping(plsr(), cube(), "--report", "out.html")
     yield (
-        "map auto, Python API",
-        lambda: (sys.executable, "-c", IN_PYTHON.format(canopy_model(), cube())),
+        "map plsr, Python API",
+        lambda: (sys.executable, "-c", IN_PYTHON.format(plsr(), cube())),
     )
+    yield "map auto", lambda: mapping(canopy_model(), cube())
     for pair in MAPPED:
         yield f"map {' on '.join(pair)}", lambda p=pair: mapping(canopy_model(*p), cube())
     yield (
@@ -206,8 +214,8 @@ def rows_at(size: Size) -> Iterator[Row]:
         lambda: job("reflectance", "out.tif", tiles(), "--white", white()),
     )
     yield "water-demand", lambda: job("water-demand", "out.tif", cube(), "--eto", 5)
-    yield "fields", fields
-    yield "fields, 3 zones", lambda: fields("--zones", 3)
+    yield "fields", lambda: fields(size.plots)
+    yield "fields, 3 zones in a tenth of them", lambda: fields(-(-size.plots // 10), "--zones", 3)
 
 
 def single_rows(size: Size) -> Iterator[Row]:
@@ -219,12 +227,14 @@ def single_rows(size: Size) -> Iterator[Row]:
     yield "map starter, empty cache", lambda: with_empty_cache(starter())
 
 
-def show(rows: list[tuple[Row, ...]], words: list[str], repeats: int) -> None:
+def show(rows: list[tuple[Row, ...]], words: list[str], quick: bool) -> None:
     for sizes in rows:
         name = sizes[0][0]
+        if quick and any(word in name for word in NOT_QUICK):
+            continue
         if not words or any(word in name for word in words):
             # Adapting is cached, so only its first run counts.
-            runs = 1 if name.startswith("adapt to") else repeats
+            runs = 1 if quick or name.startswith("adapt to") else 2
             timings = [timed(*command(), repeats=runs, patience_s=1) for _, command in sizes]
             print(f"| {name:<34} | {' | '.join(map(str, timings))} |", flush=True)
 
@@ -234,11 +244,11 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="only show that it runs")
     parser.add_argument("words", nargs="*")
     given = parser.parse_args()
-    sizes, repeats = ((QUICK,), 1) if given.quick else ((SMALL, LARGE), 2)
+    sizes = (QUICK,) if given.quick else (SMALL, LARGE)
     with private_cache(), TemporaryDirectory() as scratch, chdir(scratch):
         print("\n".join(map(str, sizes)))
-        show(list(zip(single_rows(sizes[0]))), given.words, repeats)
-        show(list(zip(*map(rows_at, sizes), strict=True)), given.words, repeats)
+        show(list(zip(single_rows(sizes[0]))), given.words, given.quick)
+        show(list(zip(*map(rows_at, sizes), strict=True)), given.words, given.quick)
 
 
 if __name__ == "__main__":

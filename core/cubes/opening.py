@@ -42,6 +42,11 @@ def read_stored(path: Path) -> Stored:
         if not path.exists():
             raise LeafcubeError(f"{path} does not exist. Check the path.")
         read = next((read for claims, read in READERS if claims(path)), None)
+        if read is None and path.is_dir():
+            raise LeafcubeError(
+                f"{path} is a folder, and not an EnMAP or Hyperion product. Name the cubes in it, "
+                f"as {path / '*.hdr'} or {path / '*.tif'} does."
+            )
         if read is None:
             raise LeafcubeError(
                 f"{path} is not a cube that Leafcube reads. Give an ENVI file with its .hdr beside "

@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
-from .blocks import to_pixels
+from .blocks import BLOCK_VALUES, to_pixels
 from .cube import Cube, Read, Source
 from .grid import Grid, Window
 
@@ -46,6 +46,12 @@ def sample_with_share(cube: Cube, count: int, patches: int = 16) -> tuple[Floats
         return np.empty((0, len(usable)), np.float32), 0.0
     pixels, valid = to_pixels(cube, usable, found.stored[:, None])
     return pixels[valid], found.data_share * float(valid.mean())
+
+
+def affordable_patches(source: Source, bands: int) -> int:
+    """How many places to sample. Each costs a whole tile, which can take a second to decode."""
+    tile_values = math.prod(source.chunk) * bands
+    return 16 if tile_values <= BLOCK_VALUES else 4 if tile_values <= 10 * BLOCK_VALUES else 2
 
 
 def survey(

@@ -1,6 +1,5 @@
 """From what a file declares, what its values show and what the user says, to a Cube."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +7,9 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..errors import LeafcubeError
 from . import radiometry, screening
-from .blocks import BLOCK_VALUES
 from .cube import Cube, Quantity
 from .overrides import Overrides
-from .sampling import Survey, is_missing, survey
+from .sampling import Survey, affordable_patches, is_missing, survey
 from .sensors import (
     HYPERION_BANDS,
     HYPERION_CALIBRATED,
@@ -143,10 +141,7 @@ def _scaled(cube: Cube, values: Floats) -> Floats:
 
 
 def _survey(stored: Stored, nodata: float | None) -> Survey:
-    # Each place costs a whole tile, which can take a second to decode.
-    tile_values = math.prod(stored.source.chunk) * stored.count
-    patches = 16 if tile_values <= BLOCK_VALUES else 4 if tile_values <= 10 * BLOCK_VALUES else 2
-    indexes = np.arange(stored.count)
+    indexes, patches = np.arange(stored.count), affordable_patches(stored.source, stored.count)
     return survey(stored.source, stored.grid, indexes, nodata, _SAMPLE_PIXELS, patches)
 
 

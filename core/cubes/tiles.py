@@ -80,6 +80,7 @@ class TiledSource:
         top = window.row - window.row % rows
         bottom = min(top + rows, self._grid.height)
         most = max(1, _SLAB_BYTES // (count * width * self._itemsize))
+        most -= most % 32 * (most > 32)  # so that no sampled patch lies in two slabs
         top += (window.row - top) // most * most
         bottom = max(min(bottom, top + most), window.row + window.height)
         return Window(top, left, bottom - top, width)

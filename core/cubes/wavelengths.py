@@ -75,6 +75,8 @@ def _bands_from(labels: Labels, stored: Stored, where: Path) -> tuple[Bands, Fla
         f"name ({', '.join(sensor_names())})."
     )
     centres = _centres(labels)
+    if centres is None and tuple(labels.names or ())[:1] == ("value",):
+        raise LeafcubeError(f"{where} is a map. Give the cube that it was made from.")
     if centres is None:
         raise LeafcubeError(
             f"{where} has no wavelengths for {'its' if where == stored.path else 'the'} "

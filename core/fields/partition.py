@@ -40,14 +40,17 @@ def _borders(classes: Integers) -> shapely.Geometry:
         np.vstack([across, down]),
         np.vstack([across + np.array([1, 0]), down + np.array([0, 1])]),
     )
+    if not len(starts):
+        return shapely.MultiLineString()
     steps = shapely.linestrings(np.stack([starts, ends], axis=1) - 2.0)
     arcs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(steps)))
     # The middles of the steps lie on the smooth border, where their corners lie to either side.
-    smooth = []
-    for arc in arcs:
-        points = shapely.get_coordinates(arc)
-        smooth.append(np.vstack([points[0], (points[1:] + points[:-1]) / 2, points[-1]]))
-    return shapely.simplify(shapely.MultiLineString(smooth), 0.5, preserve_topology=True)
+    points, arc = shapely.get_coordinates(arcs, return_index=True)
+    times = 1 + (np.diff(arc, prepend=-1) > 0) + (np.diff(arc, append=len(arcs)) > 0)
+    points, arc = points.repeat(times, axis=0), arc.repeat(times)
+    along = arc[1:] == arc[:-1]
+    smooth = shapely.linestrings((points[1:] + points[:-1])[along] / 2, indices=arc[1:][along])
+    return shapely.simplify(shapely.multilinestrings(smooth), 0.5, preserve_topology=True)
 
 
 def _absorb(faces: np.ndarray, labels: Integers, smallest: float) -> Integers:

@@ -8,7 +8,7 @@ from ..cubes.conversion.references import against_references
 from ..cubes.cube import Cube
 from ..cubes.opening import read_stored
 from ..cubes.reflectance import as_reflectance
-from ..cubes.sampling import sample_with_share
+from ..cubes.sampling import affordable_patches, sample_with_share
 from ..cubes.saving import files_of, save_cube
 from ..cubes.sensors import hyperion_numbers
 from ..cubes.settling import settle
@@ -34,7 +34,9 @@ def run(request: ReflectanceRequest, progress: Progress) -> ReflectanceResult:
         cube, method = convert(stored, request)
     _check_outputs(request, cube.files)
 
-    pixels, data_share = sample_with_share(cube, 2000)
+    pixels, data_share = sample_with_share(
+        cube, 2000, affordable_patches(cube.source, len(cube.bands))
+    )
     if not len(pixels):
         raise LeafcubeError(
             f"{request.cube} is empty: every pixel is fill. Check the file.", "cube"

@@ -24,6 +24,10 @@ FORMATS = (asd, sig, sed, ocean_optics, ecostress, envi_library)
 
 _START_BYTES = 8192
 _MAX_FOLDER_DEPTH = 8
+_WHAT_IS_READ = (
+    "Spectra are read from tables, ASD, .sed, .sig, ENVI libraries, ECOSTRESS and Ocean Optics "
+    "files. Cubes are named one by one."
+)
 
 
 def read_spectra(paths: Sequence[Path]) -> Samples:
@@ -40,7 +44,7 @@ def read_spectra(paths: Sequence[Path]) -> Samples:
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             parts += _read_folder(path, seen, notes)
         elif _real(path) not in seen:
-            parts.append((_reader(path) or table.read)(path))
+            parts.append((_reader(path) or _read_unknown)(path))
             seen.update(map(_real, parts[-1].files))
     if sum(map(len, parts)) > MAX_SAMPLES:
         raise LeafcubeError(f"There are more than {MAX_SAMPLES:,} spectra. Give fewer files.")
@@ -75,6 +79,16 @@ def _reader(path: Path) -> Callable[[Path], Samples] | None:
     return table.read if path.suffix.lower() in table.SUFFIXES else None
 
 
+def _read_unknown(path: Path) -> Samples:
+    """A file of no known kind may still be a table."""
+    try:
+        return table.read(path)
+    except LeafcubeError as error:
+        if b"\0\0" in read_bytes(path, _START_BYTES, only_start=True):
+            raise LeafcubeError(f"{path} holds no spectra. {_WHAT_IS_READ}") from error
+        raise
+
+
 def _read_folder(folder: Path, seen: set[Path], notes: list[str]) -> list[Samples]:
     parts, strays, faults = [], [], {}
     files = list(_files_in(folder))
@@ -99,9 +113,7 @@ def _read_folder(folder: Path, seen: set[Path], notes: list[str]) -> list[Sample
             parts.append(part)
     if not parts and not (known and any(_real(path) in seen for path in files)):
         raise LeafcubeError(
-            next(iter(faults.values()), None)
-            or f"{folder} holds no spectra. Leafcube reads tables, ASD, .sed, .sig, ENVI "
-            "libraries, ECOSTRESS and Ocean Optics files."
+            next(iter(faults.values()), None) or f"{folder} holds no spectra. {_WHAT_IS_READ}"
         )
     if names := [path.name for path in strays if _real(path) not in seen]:
         notes.append(f"Skipped files in {folder} that hold no spectra: {listing(names)}.")

@@ -115,3 +115,13 @@ def test_a_faulty_mosaic_gets_a_message(tmp_path, second, message):
     write_geotiff(tmp_path / "b.tif", COUNTS, WAVELENGTHS_NM + 5)
     with pytest.raises(LeafcubeError, match=message):
         open_cube(write_mosaic(tmp_path / "m.vrt", ["a.tif", second]))
+
+
+def test_a_map_or_a_folder_in_place_of_a_cube_is_named(tmp_path):
+    path = write_geotiff(tmp_path / "map.tif", TRUTH[..., :3], None)
+    with rasterio.open(path, "r+") as raster:
+        raster.descriptions = ("value", "uncertainty", "status")
+    with pytest.raises(LeafcubeError, match="is a map"):
+        open_cube(path)
+    with pytest.raises(LeafcubeError, match=r"is a folder.*Name the cubes"):
+        open_cube(tmp_path)

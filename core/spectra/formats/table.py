@@ -49,12 +49,14 @@ class NoSpectraError(LeafcubeError):
 
 
 def read(path: Path) -> Samples:
-    for table in read_tables(path):
+    tables = read_tables(path)
+    for table in tables:
         if (samples := _spectra_in(table)) is not None:
             return with_notes(_without_empty(samples), *table.notes)
     raise NoSpectraError(
-        f"{path} holds no spectra: neither its headings ({listing(table.header, 5)}) nor a column "
-        "list wavelengths, as 400, R400 or 0.4 do. If it is a lab sheet, give it with --traits."
+        f"{path} holds no spectra: neither its headings ({listing(tables[0].header, 5)}) nor a "
+        "column list wavelengths, as 400, R400 or 0.4 do. If it is a lab sheet, give it with "
+        "--traits."
     )
 
 
