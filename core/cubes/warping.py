@@ -16,6 +16,7 @@ from ..arrays import Floats
 from ..errors import LeafcubeError
 from .grid import Grid, Window
 from .projection import is_on_earth
+from .readers.envi import DATA_SUFFIXES
 from .readers.geotiff import raster_grid
 
 # Stands for the unnamed CRS of two rasters that have only a transform.
@@ -27,7 +28,7 @@ def open_plain_raster(path: Path) -> rasterio.DatasetReader:
     if not path.exists():
         raise LeafcubeError(f"{path} does not exist. Check its name and folder.")
     if path.suffix.lower() == ".hdr":
-        beside = (path.with_suffix(each) for each in ("", ".img", ".dat", ".bsq", ".bil", ".raw"))
+        beside = (path.with_suffix(each) for each in DATA_SUFFIXES)
         path = next((each for each in beside if each.is_file()), path)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -17,7 +17,8 @@ def samples_from_arrays(
     fwhm_nm: ArrayLike | None,
 ) -> Samples:
     """The samples, with their bands put in order. Nothing is guessed: the units are as named."""
-    spectra, centres_nm = np.array(reflectance, float, ndmin=2), np.asarray(wavelengths_nm, float)
+    spectra = np.ma.filled(np.ma.array(reflectance, float, ndmin=2), np.nan)
+    centres_nm = np.asarray(wavelengths_nm, float)
     if spectra.ndim != 2 or spectra.shape[1:] != centres_nm.shape or not spectra.size:
         raise LeafcubeError(
             f"Reflectance must be (samples, bands), with a wavelength a band, but its shape is "
@@ -37,9 +38,10 @@ def samples_from_arrays(
     }
     ids = texts.pop("id", None) or tuple(map(str, range(1, len(spectra) + 1)))
     centres_nm, order = np.unique(centres_nm, return_index=True)
-    widths_nm = (
-        None
-        if fwhm_nm is None
-        else np.broadcast_to(np.asarray(fwhm_nm, float), spectra.shape[1:])[order]
-    )
+    widths_nm = None
+    if fwhm_nm is not None:
+        given = np.ravel(fwhm_nm).astype(float)
+        if len(given) not in (1, spectra.shape[1]) or not np.all((given > 0) & (given < 1e4)):
+            raise LeafcubeError("Give fwhm_nm as one width above 0, or as one for each band.")
+        widths_nm = np.resize(given, spectra.shape[1])[order]
     return Samples(ids, Bands(centres_nm, widths_nm), spectra[:, order], texts)

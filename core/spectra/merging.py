@@ -1,6 +1,5 @@
 """Samples from many files as one set, on bands that all of them cover."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -101,6 +100,6 @@ def _condensed(notes: list[str]) -> list[str]:
     """The notes, with one line for all the files of which the same is said."""
     files: dict[str, list[str]] = defaultdict(list)
     for note in notes:
-        name, said = re.split(": ", note, maxsplit=1)
+        name, _, said = note.partition(": ")
         files[said].append(name)
-    return [f"{listing(names, 3)}: {said}" for said, names in files.items()]
+    return [f"{listing(names, 3)}: {said}".removesuffix(": ") for said, names in files.items()]

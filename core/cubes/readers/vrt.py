@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import evenly
 from ...errors import LeafcubeError
 from ..stored import Labels, Stored
 from .enmap import is_enmap, read_enmap
@@ -40,7 +41,7 @@ def read_vrt(path: Path, within: tuple[Path, ...] = ()) -> Stored:
         return read_geotiff(path)
 
     firsts = [parts[0] for parts in bands if parts]
-    others = files[:: -(-len(files) // _MOST_COMPARED)]
+    others = files[evenly(len(files), _MOST_COMPARED)]
     opened = {
         file: _read_source(file, (*within, path.resolve()))
         for file in dict.fromkeys([file for file, _ in firsts] + others)

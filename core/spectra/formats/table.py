@@ -34,7 +34,7 @@ SUFFIXES = (
 LEVEL_COLUMNS = ("spectra_level", "level")
 FWHM_COLUMN = "fwhm_nm"
 
-_VALUES = re.compile(r"(?:mean)?(?:refl?|reflect.*|r|value|values|y|spectrum|column[0-9]+)")
+_VALUES = re.compile(r"(?:mean)?(?:refl?|reflect.*|r|rho|ρ|value|values|y|spectrum|column[0-9]+)")
 _BAND_FACTS = re.compile(r"(?:band|channel|index)(?:no|number)?|fwhm.*|bbl|bandwidth.*")
 _SENSOR_FACTS = re.compile(r"esun|gain$|calibrated$|response$")
 _AVERAGES = re.compile("mean|average|avg|median")
@@ -42,6 +42,7 @@ _NOT_REFLECTANCE = re.compile(
     "((ir)?radiance|counts|absorbance|transmittance|uncertainty|stdev|stddev|standarddev).*"
     "|dn|sd|std|se|sem|min|max|error|dark|white|(white)?reference|target"
 )
+_OTHER_SERIES = re.compile(r"(t|tau|trans[a-z]*|abs[a-z]*|(ir)?rad[a-z]*|dn|counts?)[0-9]+(nm)?")
 
 
 class NoSpectraError(LeafcubeError):
@@ -77,6 +78,9 @@ def _spectra_in(table: Table) -> Samples | None:
                 return samples
     if across is None or wide is None:
         return None
+    first = table.header[across.places[0]]
+    if _OTHER_SERIES.fullmatch(name_key(first)):
+        raise _not_reflectance(table.path, first)
     skipped = {*across.places, *across.others}
     others = [name for place, name in enumerate(table.header) if place not in skipped]
     samples = _assemble(table.path, across, wide, table.text_columns(others))
@@ -159,7 +163,7 @@ def _reflectance_only(
         return [names[target]], [file_id(path)], ratio[None]
     chosen = [place for place, key in enumerate(keys) if not _NOT_REFLECTANCE.fullmatch(key)]
     if not chosen:
-        raise LeafcubeError(f'{path} holds "{names[0]}", not reflectance. Export reflectance.')
+        raise _not_reflectance(path, names[0])
     chosen = [place for place in chosen if not _AVERAGES.fullmatch(keys[place])] or chosen
     names = [names[place] for place in chosen]
     if all(_VALUES.fullmatch(keys[place]) or _AVERAGES.fullmatch(keys[place]) for place in chosen):
@@ -176,7 +180,7 @@ def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
     others = [name for name in others if not _BAND_FACTS.fullmatch(name_key(name))]
     if len(others) < 2:
         return None
-    value = next((name for name in others if _VALUES.fullmatch(name_key(name))), others[-1])
+    value = _value_column(table, others)
     wavelengths, bands = np.unique(down.values, return_inverse=True)
     described = table.text_columns([name for name in others if name != value])
     if (name := find_id(described)) is not None:
@@ -200,6 +204,23 @@ def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
     values[rows, bands] = table.matrix([value])[:, 0]
     columns = dict(zip(described, zip(*numbers, strict=True), strict=True))
     return _assemble(table.path, replace(down, values=wavelengths), values, columns)
+
+
+def _value_column(table: Table, names: list[str]) -> str:
+    """The reflectance of a long table: by its heading, or else the last that may be it."""
+    if named := [name for name in names if _VALUES.fullmatch(name_key(name))]:
+        return named[0]
+    other = [name for name in names if _NOT_REFLECTANCE.fullmatch(name_key(name))]
+    # The columns that describe samples have no more values than there are samples.
+    few = len(table) / 5
+    left = [name for name in names if name not in other]
+    if other and not (left := [name for name in left if len(set(table.text(name))) > few]):
+        raise _not_reflectance(table.path, other[0])
+    return left[-1]
+
+
+def _not_reflectance(path: Path, heading: str) -> LeafcubeError:
+    return LeafcubeError(f'{path} holds "{heading}", not reflectance. Export reflectance.')
 
 
 def _assemble(path: Path, wavelengths: Wavelengths, values: Floats, given: Columns) -> Samples:
