@@ -12,3 +12,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+
+def evenly(count: int, most: int) -> slice:
+    """Every nth of `count` items, such that at most `most` are left."""
+    return slice(None, None, max(1, -(-count // most)))

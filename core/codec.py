@@ -97,4 +97,4 @@ def _member(kinds: tuple[Any, ...], data: Any) -> Any:
     for kind in kinds:
         if kind is type(data) or (tag is not None and getattr(kind, "__name__", None) == tag):
             return kind
-    return float if float in kinds and type(data) is int else kinds[0]
+    return float if float in kinds and (data is None or type(data) is int) else kinds[0]

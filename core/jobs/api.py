@@ -22,7 +22,7 @@ from ..mapping.painter import Rules
 from ..mapping.spectra import Prediction, predict_samples
 from ..mapping.summary import MapSummary
 from ..mapping.tally import Tally
-from ..mapping.task import Task
+from ..mapping.task import Overlays, Task
 from ..models.archive import write_archive
 from ..models.card import ModelCard
 from ..models.model import Model
@@ -33,9 +33,9 @@ from ..spectra.samples import Level, Samples
 from . import catalogue
 from .gather import gather_samples
 from .requests.inputs import inputs_of
-from .requests.mapping import Adapts
+from .requests.mapping import MapRequest
 from .requests.spectra import SpectraRequest
-from .requests.training import TrainRequest
+from .requests.training import PredictRequest, TrainRequest
 from .scenes import fit_to_map, scene_for
 
 if TYPE_CHECKING:
@@ -94,6 +94,7 @@ def open_cube(
 
     `overrides` are `wavelengths`, `scale`, `nodata` and `bad_bands`, as on the command line.
     """
+    _check_names(overrides, ("wavelengths", "scale", "nodata", "bad_bands"))
     if isinstance(cube, np.ndarray) != (wavelengths_nm is not None):
         raise LeafcubeError("Give wavelengths_nm with an array, and not with a file.")
     if wavelengths_nm is not None:
@@ -137,7 +138,8 @@ def save_model(model: Model, path: AnyPath, overwrite: bool = False) -> None:
 
 def predict(model: Model | AnyPath, samples: Samples, level: Level | None = None) -> Prediction:
     """Each spectrum's `value`, `uncertainty` and `status`."""
-    return predict_samples(_model(model), samples, level)
+    request = _request(PredictRequest, {"model": "", "spectra": (), "output": "", "level": level})
+    return predict_samples(_model(model), samples, request.level)
 
 
 def map_cube(
@@ -145,16 +147,19 @@ def map_cube(
 ) -> Map:
     """A map in memory. For a GeoTIFF, streamed in bounded memory, use `run("map", ...)`.
 
-    Options are `scene`, `leaf_area`, `leaf_angle`, `soil`, `sun_zenith` and `min_ndvi`.
+    Options are `scene`, `leaf_area`, `leaf_angle`, `soil`, `sun_zenith`, `min_ndvi`, `classes` and
+    `class_field`.
     """
-    _check_names(options, ("scene", "leaf_area", "leaf_angle", "soil", "sun_zenith", "min_ndvi"))
-    request = _request(Adapts, {"model": "", **options})
+    adapting = ("scene", "leaf_area", "leaf_angle", "soil", "sun_zenith", "min_ndvi")
+    _check_names(options, (*adapting, "classes", "class_field"))
+    request = _request(MapRequest, {"model": "", "cubes": (), "output": "", **options})
+    overlays = Overlays(classes=request.classes, class_field=request.class_field)
     cube = as_reflectance(cube if isinstance(cube, Cube) else open_cube(cube))
     scene = scene_for([cube], request)
     fitted, notes = fit_to_map(_model(model), scene)
     rules = Rules(mask, min_ndvi=request.min_ndvi)
     indexes, (painter,) = Task(
-        scene.sight.bands, scene.indexes[0], (fitted,), ("",), rules
+        scene.sight.bands, scene.indexes[0], (fitted,), ("",), rules, overlays
     ).painters(cube)
     (bands,) = paint_arrays(Pass(cube, indexes, {cube.path: painter}))
     tally = Tally(bands[0].size)

@@ -10,6 +10,7 @@ from ..errors import LeafcubeError, blame
 from ..fields.plots import Plots, find_plots
 from ..mapping.classes import class_attribute, match_names
 from ..mapping.painter import Rules, painters_for
+from ..models.adapting import LEAST_R2
 from ..models.archive import write_archive
 from ..models.calibrating import PlotValues, calibrated
 from ..models.model import Fitted
@@ -39,7 +40,8 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
 
     fitted, _ = fit_to_map(model, scene_for(cubes, request), progress.part(0.15, 0.8))
     means = _plot_means(plots, fitted, request.min_ndvi, progress.part(0.8, 1))
-    values, half_widths = means[:, [plots.ids.index(name) for name in samples.ids]]
+    places = {name: number for number, name in enumerate(plots.ids)}
+    values, half_widths = means[:, [places[name] for name in samples.ids]]
     if unmapped := np.array(samples.ids)[np.isfinite(readings) & np.isnan(values)].tolist():
         notes.append(f"Left out plots that are unlike the training data: {listing(unmapped)}.")
     used = np.isfinite(readings) & np.isfinite(values)
@@ -53,15 +55,17 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
     metrics, line = after.card.metrics, after.calibration
     offset, slope = (line.offset, line.slope) if line else (0.0, 1.0)
     before = rmse_of(found.readings, found.values)
-    if metrics.r2 < 0.3:
+    if metrics.r2 < LEAST_R2:
         notes.append(
             f"The model explains only {max(metrics.r2, 0):.0%} of the differences between these "
             "plots. The map's level is corrected, but its pattern is not confirmed."
         )
+    same = request.units in ("", model.units)
+    as_read = "" if same else f" (with {model.units or 'its values'} taken as {request.units})"
     lines = (
         f"Wrote {request.output}",
         f"  {request.target} = {figure(offset)} + {figure(slope)} × the model's value",
-        f"  RMSE {figure(before)} before, and {figure(metrics.rmse, request.units)} after "
+        f"  RMSE {figure(before)} before{as_read}, and {figure(metrics.rmse, request.units)} after "
         f"(leave-one-out on {used.sum()} plots; R² {metrics.r2:.2f})",
     )
     return CalibrateResult(

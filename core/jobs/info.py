@@ -10,13 +10,15 @@ from .requests.info import InfoRequest, MapInfo, ModelInfo
 from .requests.inputs import Result
 from .wording import describe_error, describe_values
 
+MODEL_SUFFIXES = (".leafcube", ".json")
+
 
 def run(request: InfoRequest, progress: Progress) -> Result:
     path = request.file
     with blame("file"):
         if not path.exists():
             raise LeafcubeError(f"There is no file {path}. Check the path.")
-        if path.suffix.lower() in (".leafcube", ".json"):
+        if path.suffix.lower() in MODEL_SUFFIXES:
             from ..models.opening import open_model
 
             return describe_model(open_model(path).card)

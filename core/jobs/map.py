@@ -1,6 +1,5 @@
 """Mapping one cube or a campaign of them, with one model or several."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,11 +15,10 @@ from ..models.model import Fitted, Model
 from ..models.opening import open_model
 from ..outputs import check_output
 from ..progress import Progress
+from .map_outputs import check_report, map_paths, write_mosaics
 from .requests.mapping import MapRequest, MapResult
 from .scenes import fit_to_map, reflectance_cube, scene_for
 from .wording import describe_error, describe_map
-
-_GEOTIFF = (".tif", ".tiff")
 
 
 @dataclass
@@ -44,14 +42,13 @@ def run(request: MapRequest, progress: Progress) -> MapResult:
     models = [open_model(name) for name in names]
     outcome = _Outcome(campaign=len(request.cubes) > 1)
     cubes = _open_all(request, outcome, progress.part(0, 0.05))
-    outputs = _outputs(request, cubes, models)
+    outputs = map_paths(request, cubes, [model.trait for model in models])
     inputs = [*map(Path, names), *_overlays(request).files]
     inputs += [file for cube in cubes for file in (cube.path, *cube.files)]
     for path in (path for paths in outputs.values() for path in paths):
         # A campaign's earlier maps are judged one by one, once it is known what made them.
         check_output(path, inputs, request.overwrite or outcome.campaign)
-    if request.report:
-        check_output(request.report, inputs, request.overwrite or outcome.campaign, "report")
+    check_report(request, inputs)
 
     work = []
     for cube, task in _tasks(request, models, cubes, outputs, outcome, progress.part(0.05, 0.5)):
@@ -86,40 +83,6 @@ def _open_all(request: MapRequest, outcome: _Outcome, progress: Progress) -> lis
             cubes.append(cube)
             outcome.notes += cube.notes
     return distinct(cubes)
-
-
-def _outputs(
-    request: MapRequest, cubes: Sequence[Cube], models: Sequence[Model]
-) -> dict[Path, tuple[Path, ...]]:
-    """Where each cube's map for each model goes."""
-    output = request.output
-    is_file = output.suffix.lower() in _GEOTIFF and not output.is_dir()
-    if is_file and len(cubes) <= 1 == len(models):
-        return {cube.path: (output,) for cube in cubes}
-    if is_file or output.is_file() or (output.suffix[1:].isalpha() and not output.is_dir()):
-        need = "a folder, for its several maps" if is_file else "a .tif file or a folder"
-        raise LeafcubeError(f"The output must be {need}, and {output} is not.", "output")
-    stems = _told_apart(
-        [cube.path.stem for cube in cubes], [cube.path.parent.name for cube in cubes]
-    )
-    return {
-        cube.path: tuple(output / f"{stem}_{trait}.tif" for trait in _trait_names(models))
-        for cube, stem in zip(cubes, stems, strict=True)
-    }
-
-
-def _trait_names(models: Sequence[Model] | Sequence[MapSummary]) -> list[str]:
-    names = [re.sub(r"\W+", "_", each.trait).strip("_")[:40] or "map" for each in models]
-    return _told_apart(names, [str(number + 1) for number in range(len(names))])
-
-
-def _told_apart(names: list[str], prefixes: list[str]) -> list[str]:
-    """The names, told apart by their prefixes where they must be, or else by number."""
-    for parts in (None, prefixes, [str(number + 1) for number in range(len(names))]):
-        told = [f"{parts[i]}_{name}" if parts else name for i, name in enumerate(names)]
-        if len({name.casefold() for name in told}) == len(told):
-            break
-    return told
 
 
 def _tasks(
@@ -188,7 +151,7 @@ def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> Ma
         raise LeafcubeError("\n".join(["No cube could be mapped.", *failures]), "cubes")
     done = [cube for cube in cubes if cube.path in outcome.maps]
     summaries = tuple(each for cube in done for each in outcome.maps[cube.path])
-    mosaics = _mosaics(request, [outcome.maps[cube.path] for cube in done if cube.grid.crs])
+    mosaics = write_mosaics(request, [outcome.maps[cube.path] for cube in done if cube.grid.crs])
     notes, card = tuple(dict.fromkeys(outcome.notes)), outcome.fitted[0].card
     if request.report:
         from ..reports.map_report import write_map_report
@@ -212,15 +175,3 @@ def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> Ma
         report=request.report,
         card=card,
     )
-
-
-def _mosaics(request: MapRequest, placed: Sequence[tuple[MapSummary, ...]]) -> tuple[Path, ...]:
-    """One mosaic for each model, of the maps that have a place on the ground."""
-    if len(placed) < 2:
-        return ()
-    from ..mapping.mosaic import write_mosaic
-
-    paths = tuple(request.output / f"mosaic_{trait}.vrt" for trait in _trait_names(placed[0]))
-    for number, path in enumerate(paths):
-        write_mosaic(path, [maps[number].path for maps in placed], masked=not request.no_mask)
-    return paths

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, evenly
 from ..bands import Bands
 from ..models.adapting import already_adapted
 from ..models.fit import Fit
@@ -53,7 +53,7 @@ def _training_envelope(model: Model) -> Envelope | None:
         data = model.sources[0].data
     else:
         return fit_envelope(model.fitted[-1])
-    drawn = slice(None, None, -(-len(data.bands) // _DRAWN_BANDS))
+    drawn = evenly(len(data.bands), _DRAWN_BANDS)
     spread = np.percentile(data.reflectance[:, drawn], (5, 50, 95), axis=0)
     return _envelope(data.bands.take(drawn), spread)
 

@@ -44,7 +44,11 @@ def fit_to_map(
     """The model adapted to the scene, and notes on it. Raises if it has no skill there."""
     bands, name = scene.sight.bands, scene.cubes[0].path.name
     fitted = adapt(model, scene.sight, progress)
-    notes = (*fitted.card.notes, *check_reach(fitted, bands, name))
+    # The notes of training itself are about the samples, and say nothing of a map.
+    as_trained = model.recipe and fitted is model.fitted[0]
+    notes = (*(() if as_trained else fitted.card.notes), *check_reach(fitted, bands, name))
+    if fitted.any_cover:
+        notes += ("This model learnt from bare ground too, so it maps that. --min-ndvi masks it.",)
     check_skill(fitted, bands)
     if not shows_vegetation(bands):
         notes += (f"{name} lacks the red and near-infrared bands that tell vegetation apart.",)

@@ -1,6 +1,7 @@
 """A VRT that shows many maps as one."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -79,7 +80,7 @@ def write_mosaic(path: Path, maps: Sequence[Path], masked: bool) -> None:
 
 
 def _north_up(path: Path, crs: Any) -> _Piece:
-    """The map or, if it is rotated or in another CRS, a warped view written beside it."""
+    """The map or, if it is rotated or in another CRS, a warped view in the folder north-up."""
     import rasterio.shutil
     from rasterio.vrt import WarpedVRT
 
@@ -87,7 +88,17 @@ def _north_up(path: Path, crs: Any) -> _Piece:
         a, b, _, d, e, _ = raster.transform[:6]
         if raster.crs == crs and b == d == 0 and a > 0 > e:
             return _Piece(path, raster.width, raster.height, tuple(raster.bounds))
-        view = path.with_suffix(".north-up.vrt")
-        with WarpedVRT(raster, crs=crs, init_dest_nodata=True) as warped:
-            rasterio.shutil.copy(warped, view, driver="VRT")
-            return _Piece(view, warped.width, warped.height, tuple(warped.bounds))
+        with WarpedVRT(raster, crs=crs) as warped, rasterio.MemoryFile(ext=".vrt") as copy:
+            rasterio.shutil.copy(warped, copy.name, driver="VRT")
+            view = path.parent / "north-up" / f"{path.stem}.vrt"
+            piece, text = (
+                _Piece(view, warped.width, warped.height, tuple(warped.bounds)),
+                copy.read().decode(),
+            )
+    # A relative path lets users move the folder.
+    source = f'<SourceDataset relativeToVRT="1">../{escape(path.name)}</SourceDataset>'
+    with whole_file(view) as draft:
+        draft.write_text(
+            re.sub("<SourceDataset.*</SourceDataset>", lambda _: source, text), "utf-8"
+        )
+    return piece

@@ -59,7 +59,7 @@ class ModelPainter:
         painted = blank(len(pixels))
         status = painted[2]
         status[wanted] = Status.MAPPED
-        if self.is_vegetation and not self.fitted.any_cover:
+        if self.is_vegetation and (self.rules.min_ndvi is not None or not self.fitted.any_cover):
             green = self.is_vegetation(pixels)
             status[wanted & ~green] = Status.NOT_VEGETATION
             wanted = wanted & green if self.rules.mask else wanted
@@ -72,6 +72,8 @@ class ModelPainter:
 
         if calibration := self.fitted.calibration:
             painted[0] = calibration.offset + calibration.slope * painted[0]
+            if calibration.floor is not None:
+                painted[0] = np.maximum(painted[0], calibration.floor)
             painted[1] *= calibration.widening
         if self.rules.mask:
             painted[:2, status != Status.MAPPED] = np.nan
@@ -87,9 +89,10 @@ class ModelPainter:
             painted[0, places] = fit.values(spectra)
             return
         values, half_widths, unlike = fit.estimate(spectra)
-        widening = self.rules.widening * (
-            fit.single_leaf_widening if self.rules.single_leaves else 1
-        )
+        widening = self.rules.widening
+        widening *= fit.single_leaf_widening if self.rules.single_leaves else 1
+        if self.fitted.calibration:
+            widening = 1  # Its error was measured on such pixels.
         painted[0, places], painted[1, places] = values, half_widths * widening
         status = painted[2, places]
         status[unlike & (status == Status.MAPPED)] = Status.UNLIKE_TRAINING

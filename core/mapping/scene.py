@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, evenly
 from ..bands import Bands
 from ..canopy.conditions import BareSoil, Conditions
 from ..cubes.cube import Cube
@@ -88,4 +88,4 @@ def _bare_soil(cubes: Sequence[Cube], bands: Bands, indexes: Sequence[Integers])
             f"{cubes[0].path.name} shows no bare soil to take. Choose --soil any, dark or bright.",
             "soil",
         )
-    return BareSoil(bands, pixels[:: -(-len(pixels) // _SOIL_PIXELS)])
+    return BareSoil(bands, pixels[evenly(len(pixels), _SOIL_PIXELS)])

@@ -115,8 +115,10 @@ class Task:
     def _signature(self, cube: Cube) -> str:
         files = [path.stat() for path in (*cube.files, *self.overlays.files) if path.exists()]
         stamps = [(each.st_size, each.st_mtime_ns) for each in files]
-        fits = [(each.fits, each.calibration) for each in self.models]
-        reading = (self.indexes, cube.gain, cube.offset, cube.nodata)
+        fits = [
+            (each.fits, each.calibration, each.card.trait, each.card.units) for each in self.models
+        ]
+        reading = (self.bands, self.indexes, cube.gain, cube.offset, cube.nodata, cube.grid)
         return fingerprint(stamps, fits, reading, self.rules, self.overlays.absolute())
 
     def _class_layer(self, fitted: Fitted) -> Path:

@@ -10,6 +10,7 @@ from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
 from ..spectra.samples import Level
 from . import cache
+from .binding import same_bands
 from .model import Fitted, Model
 
 # Under this R², a map would show more of the model's error than of the trait.
@@ -45,15 +46,10 @@ def already_adapted(model: Model, sight: Sight) -> Fitted | None:
     if not (model.sources or model.starter):
         return _frozen(model, sight)
     for fitted in model.fitted:
-        if fitted.setting == _setting(model, sight) and has_bands_of(sight.bands, fitted):
+        has_bands = all(same_bands(fit.bands, sight.bands).min() >= 0 for fit in fitted.fits)
+        if has_bands and fitted.setting == _setting(model, sight):
             return fitted
     return cache.recall(_key(model, sight))
-
-
-def has_bands_of(bands: Bands, fitted: Fitted) -> bool:
-    """Whether these are the fit's own bands. Tables seldom record widths, so centres decide."""
-    centres = Bands(bands.centres_nm)
-    return all(centres.find(fit.bands).min() >= 0 for fit in fitted.fits)
 
 
 def check_skill(fitted: Fitted, bands: Bands) -> None:
@@ -84,7 +80,7 @@ def _frozen(model: Model, sight: Sight) -> Fitted:
         )
     fitted = (suited or model.fitted)[-1]
     sensor = fitted.calibration and fitted.calibration.sensor
-    if sensor and np.mean(Bands(sight.bands.centres_nm).find(sensor) >= 0) < 0.8:
+    if sensor and np.mean(same_bands(sensor, sight.bands) >= 0) < 0.8:
         raise LeafcubeError(
             f"This model was calibrated on another sensor ({len(sensor)} bands, {sensor}), and "
             "holds only there. Calibrate the original model on this sensor's cubes.",

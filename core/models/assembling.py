@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Integers
+from ..arrays import Integers, evenly
 from ..cubes.vegetation import shows_vegetation, vegetation_test
 from ..training.data import TrainingSet
 from ..training.evidence import Contender, ResultTable, Validation
@@ -67,7 +67,8 @@ def assemble(findings: Sequence[Finding], card: ModelCard, exact: bool) -> Fitte
             dict.fromkeys([*card.notes, *(note for each in findings for note in each.notes)])
         ),
     )
-    return Fitted(fits, card, any_cover=not card.lifted and _holds_bare_ground(findings[0].data))
+    any_cover = not card.lifted and any(_holds_bare_ground(each.data) for each in findings)
+    return Fitted(fits, card, any_cover=any_cover)
 
 
 def _pooled(findings: Sequence[Finding]) -> Validation:
@@ -79,7 +80,7 @@ def _pooled(findings: Sequence[Finding]) -> Validation:
     )
     metrics = parts[0].metrics if len(parts) == 1 else metrics_of(measured, predicted)
     samples = sum(min(each.samples, each.validation.metrics.samples) for each in findings)
-    kept = slice(None, None, -(-len(rows) // _KEPT_PREDICTIONS))
+    kept = evenly(len(rows), _KEPT_PREDICTIONS)
     return Validation(
         parts[0].method,
         rows[kept],

@@ -34,9 +34,18 @@ class Feed:
         return Feed(np.searchsorted(columns, self.columns), self.weights)
 
 
+def same_bands(wanted: Bands, given: Bands) -> Integers:
+    """Each wanted band's place among the given ones, or -1.
+
+    Tables seldom record widths, so centres decide, unless the given band is far sharper.
+    """
+    found = Bands(given.centres_nm).find(wanted)
+    return np.where(given.widths_nm[found] > 0.35 * wanted.widths_nm, found, -1)
+
+
 def feed_for(wanted: Bands, given: Bands) -> Feed:
     """How to get the `wanted` bands from the ascending `given` ones."""
-    found = Bands(given.centres_nm).find(wanted)
+    found = same_bands(wanted, given)
     if found.min() >= 0:
         return Feed(found)
     # A line across a water-vapour gap says nothing of its inside, so the nearer side stands in.

@@ -52,6 +52,7 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
         slope * before.slope,
         float(before.widening * half_width / plots.half_widths.mean()),
         sensor,
+        0.0 if readings.min() >= 0 else None,
     )
     validation = Validation(
         f"leave-one-out, on the means of {count} plots",

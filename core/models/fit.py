@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats, Integers, evenly
 from ..bands import Bands
 from ..features.checks import check_numbers, require
 from ..features.columns import squared_lengths
@@ -110,7 +110,5 @@ def fit_of(
         interval,
         (low - _OVERSHOOT * (high - low), high + _OVERSHOOT * (high - low)),
         0.0 if low >= 0 and not exact else None,
-        np.percentile(reflectance[:: -(-len(data) // 2000)], (5, 50, 95), axis=0).astype(
-            np.float32
-        ),
+        np.percentile(reflectance[evenly(len(data), 2000)], (5, 50, 95), axis=0).astype(np.float32),
     )

@@ -1,5 +1,6 @@
 """Training a model on samples, at their own bands."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..spectra.samples import Level, Samples, take
 from ..training.prepare import prepare
 from ..training.recipe import Recipe
 from ..training.train import Trained, train
+from ..training.units import check_units
 from .assembling import Finding, assemble
 from .card import blank_card
 from .model import Model, Source
@@ -39,6 +41,8 @@ class Goal:
 
 def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tuple[Model, Trained]:
     """The model, and all that training found on its first class."""
+    with blame("target"):
+        check_units(samples.columns, goal.target, goal.units)
     notes = list(samples.notes)
     parts = _by_class(samples, goal.per, notes) if goal.per else {"": samples}
     findings, sources, found = [], [], []
@@ -65,22 +69,25 @@ def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tupl
         sources.append(Source(data, trained.winner))
         found.append(trained)
 
-    level, trait = goal.level or samples.level or "leaf", goal.name or _trait(samples, goal.target)
+    level, (trait, units) = goal.level or samples.level or "leaf", _trait(samples, goal)
     classes = tuple(parts) if goal.per else ()
-    card = blank_card(trait, goal.units, level, goal.recipe.name, classes, tuple(notes))
+    card = blank_card(trait, units, level, goal.recipe.name, classes, tuple(notes))
     fitted = (assemble(findings, card, exact=goal.pinned),)
     model = Model(
-        trait, goal.units, level, fitted, tuple(sources), goal.recipe, goal.pinned, goal.per or ""
+        trait, units, level, fitted, tuple(sources), goal.recipe, goal.pinned, goal.per or ""
     )
     return model, found[0]
 
 
-def _trait(samples: Samples, target: str) -> str:
-    """The column as the table spells it, or else the formula."""
+def _trait(samples: Samples, goal: Goal) -> tuple[str, str]:
+    """The target's name and units: as given, or else as its heading has them, as "Chl (mg/m²)"."""
     try:
-        return column_name(samples.columns, target)
+        heading = column_name(samples.columns, goal.target)
     except LeafcubeError:
-        return target
+        return goal.name or goal.target, goal.units
+    parts = re.fullmatch(r"(.+?) +[(\[]([^()\[\]]+)[)\]]", heading)
+    name, units = parts.groups() if parts else (heading, "")
+    return goal.name or name, goal.units or units
 
 
 def _by_class(samples: Samples, column: str, notes: list[str]) -> dict[str, Samples]:

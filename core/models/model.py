@@ -12,19 +12,24 @@ from ..training.recipe import Recipe
 from .card import ModelCard
 from .ensemble import Ensemble
 from .fit import Fit
+from .starters import STARTERS
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Reading = offset + slope × value, on `sensor`. Half-widths are multiplied by `widening`."""
+    """Reading = offset + slope × value, on `sensor`, and no less than `floor`.
+
+    Half-widths are multiplied by `widening`.
+    """
 
     offset: float
     slope: float
     widening: float
     sensor: Bands
+    floor: float | None = None
 
     def __post_init__(self) -> None:
-        numbers = (self.offset, self.slope, self.widening)
+        numbers = (self.offset, self.slope, self.widening, self.floor or 0)
         require(all(map(math.isfinite, numbers)), "a calibration must be finite")
 
 
@@ -75,6 +80,7 @@ class Model:
 
     def __post_init__(self) -> None:
         require(bool(self.fitted) != bool(self.starter), "a model needs a fit")
+        require(self.starter in ("", *STARTERS), "there is no such starter")
         counts = {len(each.fits) for each in self.fitted} | {len(self.sources)} - {0}
         require(len(counts) <= 1, "a model's parts differ in their classes")
 

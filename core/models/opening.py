@@ -8,8 +8,6 @@ from .hytools import read_hytools
 from .model import Model
 from .starters import STARTERS
 
-SUFFIXES = (".leafcube", ".json")
-
 
 def open_model(name: str | Path) -> Model:
     """The model in a `.leafcube` or HyTools `.json` file, or the starter of that name."""

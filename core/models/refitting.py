@@ -45,16 +45,17 @@ def refit(model: Model, sight: Sight, setting: str, progress: Progress) -> Fitte
 
 def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Finding:
     own, searching = source.data, progress.part(0.3, 1)
+    leaves = len(own) if own.leaves is None else len(np.unique(own.leaves))
     if not needs_lift(model, sight):
         found = _trained(_matched(own, sight.bands, not model.pinned), source.winner, searching)
-        return replace(found, samples=len(own))
+        return replace(found, samples=leaves)
     bands = _shared(own.bands, sight.bands, lifted=True)
     lifted = lift(own, bands, sight.conditions, progress.part(0, 0.3))
     if model.pinned:
         found = _trained(lifted.data, source.winner, searching)
     else:
         found = search_canopies(lifted.data, lifted.coated, searching)
-    return replace(found, samples=len(own), notes=lifted.notes + found.notes, kinds=lifted.kinds)
+    return replace(found, samples=leaves, notes=lifted.notes + found.notes, kinds=lifted.kinds)
 
 
 def _trained(data: TrainingSet, recipe: Recipe, progress: Progress) -> Finding:

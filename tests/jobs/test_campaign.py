@@ -61,7 +61,11 @@ def test_rotated_lines_land_where_they_belong_in_the_mosaic(model, tmp_path):
         flight_line(tmp_path / "b.img", flat, 60, ", rotation=30"),
     ]
     result = leafcube.run("map", model=model, cubes=lines, output=tmp_path / "maps")
-    with rasterio.open(result.maps[1].path) as line, rasterio.open(*result.mosaics) as mosaic:
+    moved = (tmp_path / "maps").rename(tmp_path / "moved & kept")
+    line, mosaic = (
+        rasterio.open(moved / path.name) for path in (result.maps[1].path, *result.mosaics)
+    )
+    with line, mosaic:
         places = [line.xy(row, column) for row in (7, 22) for column in (7, 22)]
         np.testing.assert_array_equal(list(mosaic.sample(places)), list(line.sample(places)))
         assert np.isnan(next(mosaic.sample([(500090, 3999990)]))[0])
@@ -111,3 +115,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_maps(model, tmp_path):
     assert left[0] > 0 and not there.failed
     for ours, theirs in zip(here.maps, there.maps, strict=True):
         np.testing.assert_array_equal(farm.read_map(theirs.path), farm.read_map(ours.path))
+
+
+def test_a_later_line_joins_the_mosaic_and_only_our_own_report_is_renewed(model, tmp_path):
+    lines = [flight_line(tmp_path / f"{n}.img", farm.scene()[1], 12 * n) for n in range(3)]
+    options = {"model": model, "output": tmp_path / "maps", "report": tmp_path / "report.html"}
+    leafcube.run("map", cubes=lines[:2], **options)
+    result = leafcube.run("map", cubes=lines[1:], **options)
+    assert farm.read_map(*result.mosaics).shape == (3, 10, 36)
+    options["report"].write_text("my own notes")
+    with pytest.raises(leafcube.LeafcubeError, match="already exists"):
+        leafcube.run("map", cubes=lines, **options)
+    with pytest.raises(leafcube.LeafcubeError, match=r"must end in \.html"):
+        leafcube.run(
+            "map", model=model, cubes=lines[0], output=tmp_path / "a.tif", report=tmp_path / "a.tif"
+        )

@@ -130,3 +130,32 @@ def test_the_starter_says_that_it_is_simulated_and_follows_the_truth():
     assert found.card.simulated and any("simulated leaves" in note for note in found.notes)
     assert np.corrcoef(found.value.ravel(), truth.ravel())[0, 1] > 0.95
     assert np.mean(np.abs(found.value - truth) <= found.uncertainty) > 0.85
+
+
+def test_sharp_spectra_are_convolved_to_a_stripped_model_s_wide_bands():
+    chlorophyll, spectra, _ = farm.leaves()
+    centres_nm = np.array([480.0, 560, 665, 715, 840])
+    wide = leafcube.make_spectra(
+        farm.through_bands(spectra, centres_nm, 40), centres_nm, {"chl": chlorophyll}, 40
+    )
+    model = replace(leafcube.train(wide, "chl", **PLAIN), sources=())
+    sharp = leafcube.predict(model, leafcube.make_spectra(spectra, farm.FINE_NM))
+    np.testing.assert_allclose(sharp.value, leafcube.predict(model, wide).value, atol=0.1)
+
+
+def test_a_model_of_bare_ground_too_maps_it_unless_a_threshold_is_given():
+    chlorophyll, spectra = farm.canopies()
+    bare = np.interp(farm.CAMERA_NM, (420, 950), (0.09, 0.3)) * np.linspace(0.7, 1.3, 30)[:, None]
+    columns = {"chl": np.r_[chlorophyll, np.zeros(30)]}
+    samples = leafcube.make_spectra(np.vstack([spectra, bare]), farm.CAMERA_NM, columns)
+    model = leafcube.train(samples, "chl", level="canopy", **PLAIN)
+    cube = cube_of(samples.reflectance.reshape(5, 30, -1))
+    assert np.all(leafcube.map_cube(model, cube).status[-1] == 0)
+    assert np.all(leafcube.map_cube(model, cube, min_ndvi=0.4).status[-1] == 2)
+
+
+def test_units_come_from_the_heading_unless_they_are_given():
+    samples = farm.leaf_samples(**{"Chl a+b (mg/m²)": 10 * farm.leaves()[0]})
+    model = leafcube.train(samples, "chl a+b", **PLAIN)
+    assert (model.trait, model.units, model.card.units) == ("Chl a+b", "mg/m²", "mg/m²")
+    assert leafcube.train(samples, "chl a+b", units="mg m-2", **PLAIN).units == "mg m-2"
