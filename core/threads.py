@@ -7,10 +7,13 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _NAME = "leafcube-pool"
+_LARGEST_KEPT_BYTES = 16_000_000
 
 
 def thread_count() -> int:
@@ -37,6 +40,9 @@ def in_threads(
 
     from threadpoolctl import threadpool_limits
 
+    # glibc hands freed memory back to the system unless it has seen a larger block freed, and
+    # each tile's arrays would then be paged in afresh. This one is never touched.
+    np.empty(_LARGEST_KEPT_BYTES, np.uint8)
     threads = thread_count()
     waiting: deque[Future[Outcome]] = deque()
     with threadpool_limits(1), ThreadPoolExecutor(threads, _NAME) as pool:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..codec import encode
 from ..errors import LeafcubeError
 from ..jobs import catalogue
 from ..progress import SILENT, Progress, Step
@@ -43,6 +42,8 @@ def run(arguments: Sequence[str], gui: Callable[[], int]) -> int:
 
 
 def _public(result: Any) -> dict[str, Any]:
+    from ..codec import encode
+
     return {
         field.name: encode(getattr(result, field.name), tags=False)
         for field in dataclasses.fields(result)

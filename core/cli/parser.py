@@ -1,12 +1,14 @@
 """The command line's grammar, made from the jobs' requests."""
 
 import argparse
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..errors import LeafcubeError
 from ..jobs.catalogue import JOBS
-from ..jobs.requests.inputs import Input, inputs_of
 from ..version import VERSION
+
+if TYPE_CHECKING:
+    from ..jobs.requests.inputs import Input
 
 _FLAGS = {"output": ("-o", "--output"), "for_cube": ("--for",)}
 
@@ -30,14 +32,16 @@ def build_parser(only: str | None = None) -> argparse.ArgumentParser:
             text = job.help.replace("%", "%%")
             command = commands.add_parser(job.name, help=text, description=job.help)
             if job.name == only:
-                _add_inputs(command, inputs_of(job.request))
+                _add_inputs(command, job.request)
     commands.add_parser("gui", help="Open the dialogs in a window of their own, without QGIS.")
     return parser
 
 
-def _add_inputs(command: argparse.ArgumentParser, inputs: list[Input]) -> None:
+def _add_inputs(command: argparse.ArgumentParser, request: type) -> None:
+    from ..jobs.requests.inputs import inputs_of
+
     advanced = command.add_argument_group("advanced")
-    for each in inputs:
+    for each in inputs_of(request):
         options = _options(each)
         if each.positional:
             command.add_argument(each.name, **options)
@@ -48,7 +52,7 @@ def _add_inputs(command: argparse.ArgumentParser, inputs: list[Input]) -> None:
     command.add_argument("--json", action="store_true", help="Print the result as JSON.")
 
 
-def _options(each: Input) -> dict[str, Any]:
+def _options(each: "Input") -> dict[str, Any]:
     shown = each.default is not None and each.default not in ("", ()) and each.kind is not bool
     text = each.help + (f" Default: {each.default}." if shown else "")
     options: dict[str, Any] = {"help": text.replace("%", "%%"), "default": argparse.SUPPRESS}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, evenly
 from ..bands import Bands
 from ..errors import LeafcubeError
 from .steps import DARKEST
@@ -21,7 +21,7 @@ def best_pair(reflectance: Floats, target: Floats, bands: Bands) -> str:
     """
     if len(bands) < 2:
         raise LeafcubeError("A two-band index needs at least two bands.")
-    rows = slice(None, None, -(-len(target) // MAX_SAMPLES))
+    rows = evenly(len(target), MAX_SAMPLES)
     order = np.argsort(bands.centres_nm, kind="stable")
     spectra = np.maximum(reflectance[rows].T[order], DARKEST, dtype=float)
     centred = target[rows] - target[rows].mean()

@@ -2,129 +2,120 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
-from .requests.demo import DemoRequest, DemoResult
-from .requests.fields import FieldsRequest, FieldsResult, WaterDemandRequest
-from .requests.info import CubeInfo, InfoRequest, MapInfo, ModelInfo, SpectraInfo
-from .requests.inputs import Result
-from .requests.mapping import (
-    MapRequest,
-    MapResult,
-    MatchRequest,
-    MatchResult,
-    PreviewRequest,
-    ProbeRequest,
-    ProbeResult,
-    ViewRequest,
-    ViewResult,
-)
-from .requests.reflectance import ReflectanceRequest, ReflectanceResult
-from .requests.spectra import SpectraRequest
-from .requests.training import (
-    CalibrateRequest,
-    CalibrateResult,
-    PredictRequest,
-    PredictResult,
-    TrainRequest,
-    TrainResult,
-)
 
 
 @dataclass(frozen=True)
 class Job:
-    """A job without `help` serves the dialogs alone: it has no command and no algorithm."""
+    """A job without `help` serves the dialogs alone: it has no command and no algorithm.
+
+    Its types are named within `requests`, and load only when it is used.
+    """
 
     name: str
     title: str
-    request: type
-    results: tuple[type[Result], ...]
+    request_name: str
+    result_names: tuple[str, ...]
     help: str = ""
+
+    @property
+    def request(self) -> type:
+        return _type_named(self.request_name)
+
+    @property
+    def results(self) -> tuple[type, ...]:
+        return tuple(map(_type_named, self.result_names))
+
+
+def _type_named(name: str) -> type:
+    module, _, kind = name.partition(".")
+    return cast(type, getattr(import_module(f".requests.{module}", __package__), kind))
 
 
 JOBS = (
     Job(
         "demo",
         "Try with sample data",
-        DemoRequest,
-        (DemoResult,),
+        "demo.DemoRequest",
+        ("demo.DemoResult",),
         "Simulate leaves and a field, then map chlorophyll, water demand and dust.",
     ),
     Job(
         "info",
         "Check a file",
-        InfoRequest,
-        (CubeInfo, SpectraInfo, ModelInfo, MapInfo),
+        "info.InfoRequest",
+        ("info.CubeInfo", "info.SpectraInfo", "info.ModelInfo", "info.MapInfo"),
         "Say what a cube, a file of spectra, a model or a map is, and what is doubtful about it.",
     ),
     Job(
         "spectra",
         "Gather spectra",
-        SpectraRequest,
-        (SpectraInfo,),
+        "spectra.SpectraRequest",
+        ("info.SpectraInfo",),
         "Gather spectrometer files, or a cube's spectra at plots, into one table.",
     ),
     Job(
         "train",
         "Train a model",
-        TrainRequest,
-        (TrainResult,),
+        "training.TrainRequest",
+        ("training.TrainResult",),
         "Find the best model of a trait from spectra, and measure its error on held-out samples.",
     ),
     Job(
         "predict",
         "Predict from spectra",
-        PredictRequest,
-        (PredictResult,),
+        "training.PredictRequest",
+        ("training.PredictResult",),
         "Apply a model to spectra, giving each a value and a 90% interval.",
     ),
     Job(
         "map",
         "Map a trait",
-        MapRequest,
-        (MapResult,),
+        "mapping.MapRequest",
+        ("mapping.MapResult",),
         "Adapt a model to a cube's bands, and map its value, uncertainty and status.",
     ),
     Job(
         "calibrate",
         "Calibrate on plots",
-        CalibrateRequest,
-        (CalibrateResult,),
+        "training.CalibrateRequest",
+        ("training.CalibrateResult",),
         "Correct a model's offset, slope and units from a few plots with readings.",
     ),
     Job(
         "reflectance",
         "Convert to reflectance",
-        ReflectanceRequest,
-        (ReflectanceResult,),
+        "reflectance.ReflectanceRequest",
+        ("reflectance.ReflectanceResult",),
         "Convert a Hyperion scene, or a camera's radiance or counts, to reflectance.",
     ),
     Job(
         "water-demand",
         "Map water demand",
-        WaterDemandRequest,
-        (MapResult,),
+        "fields.WaterDemandRequest",
+        ("mapping.MapResult",),
         "Map the crop's water requirement from NDVI and reference evapotranspiration.",
     ),
     Job(
         "fields",
         "Summarise by field",
-        FieldsRequest,
-        (FieldsResult,),
+        "fields.FieldsRequest",
+        ("fields.FieldsResult",),
         "Give a map's statistics for each polygon, and divide fields into management zones.",
     ),
-    Job("match", "Match bands", MatchRequest, (MatchResult,)),
-    Job("probe", "Probe a pixel", ProbeRequest, (ProbeResult,)),
-    Job("view", "Draw a cube", ViewRequest, (ViewResult,)),
-    Job("preview", "Preview a map", PreviewRequest, (ViewResult,)),
+    Job("match", "Match bands", "mapping.MatchRequest", ("mapping.MatchResult",)),
+    Job("probe", "Probe a pixel", "mapping.ProbeRequest", ("mapping.ProbeResult",)),
+    Job("view", "Draw a cube", "mapping.ViewRequest", ("mapping.ViewResult",)),
+    Job("preview", "Preview a map", "mapping.PreviewRequest", ("mapping.ViewResult",)),
 )
 
 
 def job_of(request: object) -> Job:
     """The job that takes `request`."""
-    return next(job for job in JOBS if job.request is type(request))
+    return next(job for job in JOBS if job.request_name.endswith(f".{type(request).__name__}"))
 
 
 def run(request: object, progress: Progress = SILENT) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import Floats
 from ..bands import Bands
 from ..errors import LeafcubeError
 from .samples import Samples
@@ -17,7 +18,7 @@ def samples_from_arrays(
     fwhm_nm: ArrayLike | None,
 ) -> Samples:
     """The samples, with their bands put in order. Nothing is guessed: the units are as named."""
-    spectra = np.ma.filled(np.ma.array(reflectance, float, ndmin=2), np.nan)
+    spectra: Floats = np.ma.filled(np.ma.array(reflectance, float, ndmin=2), np.nan)
     centres_nm = np.asarray(wavelengths_nm, float)
     if spectra.ndim != 2 or spectra.shape[1:] != centres_nm.shape or not spectra.size:
         raise LeafcubeError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, evenly
 from ..codec import encode
 from ..features.checks import require
 from ..features.columns import by_column
@@ -18,6 +18,9 @@ from ..learners.predictors.union import Predictor
 
 _MAX_MEMBERS = 200
 _TYPICAL_ROWS = 300
+# An average has no twin in scikit-learn to agree with, so its members may round by this share of
+# their range: still far below any model's error.
+_AVERAGE_ROUNDING = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +99,16 @@ def assembled(name: str, parts: Sequence[tuple[Features, Member]], reflectance: 
     Linear predictors take over their features' linear steps. What is left of the features is
     computed once for all who share it, and linear predictors of the same features become one.
     """
-    typical = reflectance[:: -(-len(reflectance) // _TYPICAL_ROWS)]
+    typical = reflectance[evenly(len(reflectance), _TYPICAL_ROWS)]
     numbers: dict[str, int] = {}
     views: list[Features] = []
     members: list[Member] = []
     sums: dict[int, Linear] = {}
     for features, member in parts:
         features, predictor = folded(features, member.predictor, typical)
+        if len(parts) > 1 and not isinstance(predictor, Linear):
+            x = features(typical)
+            predictor = lightest(predictor, x, predictor(x), _AVERAGE_ROUNDING)
         number = numbers.setdefault(repr(encode(features, np.ndarray.tobytes)), len(views))
         if number == len(views):
             views.append(features)

@@ -167,7 +167,7 @@ def imported(folder, line):
 
 def test_help_and_map_load_no_library_that_they_do_not_need(folder, tmp_path):
     heavy = {"sklearn", "scipy", "numba", "matplotlib", "shapely", "h5py"}
-    assert not imported(folder, "--help") & (heavy | {"rasterio"})
+    assert not imported(folder, "--help") & (heavy | {"rasterio", "numpy"})
     loaded = imported(folder, f"map model.leafcube cube.hdr -o {tmp_path}/map.tif")
     assert "rasterio" in loaded and not loaded & heavy
 

@@ -76,7 +76,8 @@ def likeness(shape: Shape, exponent: Floats) -> Floats:
     if shape == "rbf":
         return np.exp(exponent, out=exponent)
     distance = np.sqrt(np.abs(exponent, out=exponent), out=exponent)
-    decay = np.exp(-distance)
+    decay = np.negative(distance)
+    np.exp(decay, out=decay)
     distance += 1
     distance *= decay
     return distance

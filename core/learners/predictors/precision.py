@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, evenly
 
 Fitted = TypeVar("Fitted")
 
@@ -14,16 +14,16 @@ TOLERANCE = 4e-5
 _TRIED_ROWS = 500
 
 
-def lightest(predictor: Fitted, x: Floats, y: Floats) -> Fitted:
+def lightest(predictor: Fitted, x: Floats, y: Floats, tolerance: float = TOLERANCE) -> Fitted:
     """The predictor in float32, which is twice as fast, unless its large terms nearly cancel."""
-    rows = x[:: -(-len(x) // _TRIED_ROWS)]
+    rows = x[evenly(len(x), _TRIED_ROWS)]
     try:
         with np.errstate(all="ignore"):
             light = _as_float32(predictor)
             error = np.abs(light(rows) - predictor(rows)).max()  # type: ignore[operator]
     except ValueError:  # Some number is too large for float32.
         return predictor
-    return light if error <= TOLERANCE * np.ptp(y) else predictor
+    return light if error <= tolerance * np.ptp(y) else predictor
 
 
 def _as_float32(value: Any) -> Any:
