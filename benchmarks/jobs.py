@@ -1,7 +1,7 @@
 """Every job through the shell, as a whole process, on a small and a large simulated input.
 
 Run `python benchmarks/jobs.py [--quick] [WORD...]` with nothing else running. Words choose the rows
-whose names hold them. It needs 6 GB of disk.
+whose names hold them. It needs 5 GB of disk.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from builders import cubes, hyperion, spectra
 LEAF_NM = np.arange(400.0, 2400.0)
 COLUMNS, PLOT_PIXELS = 1000, 10
 TARGET = ("--target", "chlorophyll")
-MAPPED = (("plsr", "fractional(1.2)"), ("rf", "indices"), ("svr", "continuum"))
+MAPPED = (("plsr", "fractional(1.2)"), ("rf", "indices"), ("svr", "derivative"))
 # These spend their time compiling or simulating, however small the input.
 NOT_QUICK = ("empty cache", "wheat", "dust", "rf on", "svr on")
 IN_PYTHON = "import leafcube; leafcube.map_cube({!r}, {!r})"
@@ -82,16 +82,27 @@ def canopy_table(count: int) -> str:
 
 
 @cache
-def envi(lines: int, interleave: str = "bil", dtype: str = "u2") -> str:
-    path = Path(f"{interleave}{lines}{dtype}.img")
-    return str(write_cube(path, lines, COLUMNS, interleave, dtype))
+def bil(lines: int) -> str:
+    return str(write_cube(Path(f"bil{lines}.img"), lines, COLUMNS))
+
+
+def stored_in(lines: int) -> np.ndarray:
+    """The (rows, columns, bands) of `bil`."""
+    return np.memmap(bil(lines), "u2", "r", shape=(lines, len(BANDS), COLUMNS)).transpose(0, 2, 1)
+
+
+@cache
+def envi(lines: int, interleave: str, as_float: bool = False) -> str:
+    values = stored_in(lines) / np.float32(1e4) if as_float else stored_in(lines)
+    path = Path(f"{interleave}{lines}{values.dtype}.img")
+    return str(cubes.write_envi(path, values, BANDS.centres_nm, interleave, fwhm=BANDS.widths_nm))
 
 
 @cache
 def geotiff(lines: int) -> str:
-    values = np.memmap(envi(lines, "bip"), "u2", "r", shape=(lines, COLUMNS, len(BANDS)))
     options = {"compress": "deflate", "zlevel": 1, "tiled": True, "num_threads": "all_cpus"}
-    return str(cubes.write_geotiff(Path(f"{lines}.tif"), values, BANDS.centres_nm, 1e-4, **options))
+    path = Path(f"{lines}.tif")
+    return str(cubes.write_geotiff(path, stored_in(lines), BANDS.centres_nm, 1e-4, **options))
 
 
 @cache
@@ -148,7 +159,7 @@ def plsr() -> str:
 
 @cache
 def made_map(lines: int) -> str:
-    leafcube.run("map", model=plsr(), cubes=envi(lines), output=f"map{lines}.tif")
+    leafcube.run("map", model=plsr(), cubes=bil(lines), output=f"map{lines}.tif")
     return f"map{lines}.tif"
 
 
@@ -169,7 +180,8 @@ def with_empty_cache(command: tuple[object, ...]) -> tuple[object, ...]:
 
 def rows_at(size: Size) -> Iterator[Row]:
     train, mapping = partial(job, "train", "out.leafcube"), partial(job, "map", "out.tif")
-    cube, tiles = partial(envi, size.lines), partial(geotiff, size.lines)
+    cube, tiles = partial(bil, size.lines), partial(geotiff, size.lines)
+    other = partial(envi, size.lines)
     table, many = partial(leaf_table, size.leaves), partial(canopy_table, size.samples)
 
     def fields(count: int, *options: object) -> tuple[object, ...]:
@@ -182,16 +194,19 @@ def rows_at(size: Size) -> Iterator[Row]:
         lambda: job("spectra", "out.csv", cube(), "--at", plots(size.plots)),
     )
     yield "train auto, leaves", lambda: train(table(), *TARGET)
-    yield "train auto, leaves, with report", lambda: train(table(), *TARGET, "--report", "out.html")
     for recipe in ("wheat", "dust", "water-demand"):
         yield f"train {recipe}, leaves", lambda r=recipe: train(table(), *TARGET, "--recipe", r)
+    yield (
+        "train water-demand, with report",
+        lambda: train(table(), *TARGET, "--recipe", "water-demand", "--report", "out.html"),
+    )
     yield "train auto, samples", lambda: train(many(), *TARGET, "--level", "canopy")
     yield "predict, samples", lambda: job("predict", "out.csv", canopy_model(), many())
     yield "adapt to a new sensor, and map", lambda: mapping(leaf_model(size.leaves), cube())
     yield "map plsr, BIL", lambda: mapping(plsr(), cube())
-    yield "map plsr, BSQ", lambda: mapping(plsr(), cube("bsq"))
-    yield "map plsr, BIP", lambda: mapping(plsr(), cube("bip"))
-    yield "map plsr, float32", lambda: mapping(plsr(), cube("bil", "f4"))
+    yield "map plsr, BSQ", lambda: mapping(plsr(), other("bsq"))
+    yield "map plsr, BIP", lambda: mapping(plsr(), other("bip"))
+    yield "map plsr, float32", lambda: mapping(plsr(), other("bil", as_float=True))
     yield "map plsr, compressed GeoTIFF", lambda: mapping(plsr(), tiles())
     yield "map plsr, with report", lambda: mapping(plsr(), cube(), "--report", "out.html")
     yield (
@@ -203,7 +218,7 @@ def rows_at(size: Size) -> Iterator[Row]:
         yield f"map {' on '.join(pair)}", lambda p=pair: mapping(canopy_model(*p), cube())
     yield (
         "map adapted, Hyperion ZIP",
-        lambda: mapping(leaf_model(SMALL.leaves, download(SMALL.swath)), download(size.swath)),
+        lambda: mapping(leaf_model(SMALL.leaves, download(QUICK.swath)), download(size.swath)),
     )
     yield (
         "reflectance, white reference",
@@ -220,7 +235,7 @@ def rows_at(size: Size) -> Iterator[Row]:
 
 def single_rows(size: Size) -> Iterator[Row]:
     def starter() -> tuple[object, ...]:
-        return job("map", "out.tif", "chlorophyll", envi(size.lines))
+        return job("map", "out.tif", "chlorophyll", bil(size.lines))
 
     yield "import numpy, rasterio", lambda: (sys.executable, "-c", "import numpy, rasterio")
     yield "leafcube --help", lambda: (*LEAFCUBE, "--help")

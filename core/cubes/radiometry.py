@@ -21,7 +21,7 @@ BRIGHTEST = 1.5
 
 def is_multispectral(bands: Bands) -> bool:
     """Whether they are a few bands far apart."""
-    return 1 < len(bands) <= 16 and np.ptp(bands.centres_nm) > 30 * (len(bands) - 1)
+    return 1 < len(bands) <= 16 and float(np.ptp(bands.centres_nm)) > 30 * (len(bands) - 1)
 
 
 def light_in(bands: Bands, values: Floats) -> tuple[str, str] | None:
