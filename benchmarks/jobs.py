@@ -31,7 +31,7 @@ COLUMNS, PLOT_PIXELS = 1000, 10
 TARGET = ("--target", "chlorophyll")
 MAPPED = (("plsr", "fractional(1.2)"), ("rf", "indices"), ("svr", "derivative"))
 # These spend their time compiling or simulating, however small the input.
-NOT_QUICK = ("empty cache", "wheat", "dust", "rf on", "svr on")
+NOT_QUICK = ("empty cache", "adapt to", "wheat", "dust", "rf on", "svr on")
 IN_PYTHON = "import leafcube; leafcube.map_cube({!r}, {!r})"
 
 
