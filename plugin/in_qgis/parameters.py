@@ -80,7 +80,8 @@ def _plain_parameter(field: Input, name: str, label: str) -> QgsProcessingParame
     if field.role and field.many:
         return QgsProcessingParameterMultipleLayers(name, label, sources.TypeFile)
     if field.role:
-        return QgsProcessingParameterFile(name, label)
+        # The default filter, *.*, refuses a starter's name and an ENVI file with no suffix.
+        return QgsProcessingParameterFile(name, label, fileFilter=tr("All files") + " (*)")
     if field.kind is bool:
         return QgsProcessingParameterBoolean(name, label, field.default)
     if field.choices:

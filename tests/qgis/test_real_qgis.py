@@ -55,15 +55,23 @@ def test_step(journey, step):
 
 def test_real_leaves_map_real_cubes(journey, data):
     medians = figures(journey, "map_real_cubes")
-    assert medians.pop("stall") < 0.1
-    assert len(medians) == 3 and all(10 < median < 80 for median in medians.values())
+    assert all(
+        10 < medians[cube] < 80 for cube in ("cubert_hydresgeo", "enmap_potsdam", "neon_sjer")
+    )
 
 
+@pytest.mark.timed
+def test_training_on_real_leaves_never_stalls_the_event_loop(journey, data):
+    assert figures(journey, "map_real_cubes")["stall"] < 0.1
+
+
+@pytest.mark.timed
 @pytest.mark.parametrize("step", ["train", "map_a_gigabyte"])
 def test_the_event_loop_never_stalls(journey, step):
     assert figures(journey, step)["stall"] < 0.1
 
 
+@pytest.mark.timed
 def test_the_dock_maps_no_slower_than_the_shell(journey):
     seconds = figures(journey, "map_a_gigabyte")
     assert seconds["dock"] <= seconds["shell"]
@@ -75,6 +83,7 @@ def test_qgis_exits_cleanly_with_no_heavy_module_and_no_worker(qgis, journey):
     assert not workers_in(qgis.folder)
 
 
+@pytest.mark.timed
 def test_loading_adds_little_to_the_start_of_qgis(qgis, journey):
     qgis.settings.write_text(qgis.settings.read_text().replace("leafcube=true", "leafcube=false"))
     assert figures(qgis.drive(INSIDE / "start.py"), "load")["seconds"] < 0.2

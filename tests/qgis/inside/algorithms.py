@@ -36,8 +36,11 @@ def run_algorithms(session):
 
 def run_from_the_toolbox(session):
     """The toolbox's dialog fills in every parameter, and runs the algorithm on another thread."""
+    mapping = core.QgsApplication.processingRegistry().algorithmById("leafcube:map")
+    assert mapping.parameterDefinition("MODEL").checkValueIsAcceptable("chlorophyll")
+    cube = str(session.field.with_suffix(".bil"))
     for name, given, output in (
-        ("map", {"MODEL": str(session.model), "CUBES": [str(session.field)]}, "toolbox.tif"),
+        ("map", {"MODEL": str(session.model), "CUBES": [cube]}, "toolbox.tif"),
         ("spectra", {"SPECTRA": [str(session.folder / "plots.csv")]}, "gathered.csv"),
         (
             "predict",
@@ -48,6 +51,7 @@ def run_from_the_toolbox(session):
         path, ended = session.folder / output, []
         dialog = processing.createAlgorithmDialog(f"leafcube:{name}", given | {"OUTPUT": str(path)})
         dialog.algorithmFinished.connect(lambda succeeded, _, ended=ended: ended.append(succeeded))
+        dialog.show()
         dialog.runAlgorithm()
         assert driving.wait_until(ended.copy) == [True] and path.is_file()
         dialog.close()
