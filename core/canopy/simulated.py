@@ -26,36 +26,38 @@ class SimulatedLeaves:
     transmittance: Floats
 
 
-def simulate_leaves(bands: Bands, count: int, random: np.random.Generator) -> SimulatedLeaves:
+def simulate_leaves(bands: Bands, count: int, generator: np.random.Generator) -> SimulatedLeaves:
     """Leaves from yellow to dark green and from thin to thick, a few of them red or browning."""
 
     def around(middle: float | Floats, spread: float) -> Floats:
-        return middle * np.exp(random.normal(0, spread, count))
+        return middle * np.exp(generator.normal(0, spread, count))
 
     def rarely(share: float, most: float) -> Floats:
-        return (random.random(count) < share) * random.uniform(0, most, count)
+        return (generator.random(count) < share) * generator.uniform(0, most, count)
 
-    chlorophyll = 1 + 104 * random.beta(1.6, 2.6, count)
+    chlorophyll = 1 + 104 * generator.beta(1.6, 2.6, count)
     thickness = around(1, 0.3) * (0.75 + chlorophyll / 160)
     contents = np.column_stack(
         [
             chlorophyll,
             around(2 + 0.17 * chlorophyll, 0.25),
-            random.exponential(1.5, count) + rarely(0.1, 15),
+            generator.exponential(1.5, count) + rarely(0.1, 15),
             rarely(0.15, 0.4),
             around(0.0108 * thickness, 0.2),
             around(0.0047 * thickness, 0.3),
         ]
     )
     layers = np.clip(1 + around(0.5 * thickness, 0.35), 1, 3.2)
-    acting = contents * _ACTING * np.exp(random.normal(0, _UNEVENNESS, contents.shape))
+    acting = contents * _ACTING * np.exp(generator.normal(0, _UNEVENNESS, contents.shape))
     model, nm = Prospect(constants_at(bands)), bands.centres_nm
     # Nor do real leaves follow PROSPECT's absorption spectra in every detail.
     ripples = bumps(nm, [(centre, 0.022 * centre, 1) for centre in np.geomspace(400, 2500, 70)])
-    absorption = acting @ model.absorption * np.exp(random.normal(0, 0.07, (count, 70)) @ ripples)
+    absorption = (
+        acting @ model.absorption * np.exp(generator.normal(0, 0.07, (count, 70)) @ ripples)
+    )
     reflectance, transmittance = model.optics(layers, absorption)
-    reflectance += random.uniform(0, 1.5, (count, 2)) @ bumps(nm, FLUORESCENCE)
-    surface = random.normal(0.003, 0.008, (count, 1))
+    reflectance += generator.uniform(0, 1.5, (count, 2)) @ bumps(nm, FLUORESCENCE)
+    surface = generator.normal(0.003, 0.008, (count, 1))
     return SimulatedLeaves(
         contents, surface + (1 - surface) * reflectance, (1 - surface) * transmittance
     )

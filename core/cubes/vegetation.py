@@ -24,17 +24,20 @@ _SPANS_NM = (
 
 @dataclass(frozen=True, eq=False)
 class VegetationTest:
-    """Call it on (pixels, bands) reflectance. `weights` take the `needed` bands to five means."""
+    """Call it on (pixels, bands) reflectance. `groups` are the bands of five means."""
 
-    needed: Integers
-    weights: Floats
+    groups: tuple[Integers, ...]
     min_ndvi: float
+
+    @property
+    def needed(self) -> Integers:
+        return np.unique(np.concatenate(self.groups))
 
     def __call__(self, reflectance: Floats) -> Flags:
         with np.errstate(invalid="ignore", over="ignore"):
-            return self._judge(self.weights @ reflectance.T[self.needed])
+            return self._judge([_mean(reflectance.T, bands) for bands in self.groups])
 
-    def _judge(self, means: Floats) -> Flags:
+    def _judge(self, means: list[Floats]) -> Flags:
         orange, red, foot, edge, infrared = means
         green = infrared - red >= self.min_ndvi * (infrared + red)
         # Red soil, straw and some paints reach such an NDVI too, but by a ramp and not a step.
@@ -47,6 +50,13 @@ class VegetationTest:
             dipped &= (foot > 1.045 * red) & (foot > 1.03 * orange) & (red > 0.08)
             green |= dipped & (foot - red > 0.55 * (edge - red)) & (infrared < 1.15 * edge)
         return green & (infrared > _LEAST_INFRARED)
+
+
+def _mean(by_band: Floats, bands: Integers) -> Floats:
+    is_run = bands[-1] - bands[0] == len(bands) - 1
+    return (by_band[bands[0] : bands[-1] + 1] if is_run else by_band[bands]).sum(axis=0) / len(
+        bands
+    )
 
 
 def shows_vegetation(bands: Bands) -> bool:
@@ -64,10 +74,8 @@ def vegetation_test(bands: Bands, min_ndvi: float | None = None) -> VegetationTe
             "near-infrared one past 730 nm."
         )
     chosen = [_bands_for(bands, *spans) for spans in _SPANS_NM]
-    members = np.array([each if each.any() else chosen[1] for each in chosen], np.float32)
-    needed = np.flatnonzero(members.any(axis=0))
-    weights = members[:, needed] / members.sum(axis=1, keepdims=True)
-    return VegetationTest(needed, weights, DEFAULT_MIN_NDVI if min_ndvi is None else min_ndvi)
+    groups = tuple(np.flatnonzero(each if each.any() else chosen[1]) for each in chosen)
+    return VegetationTest(groups, DEFAULT_MIN_NDVI if min_ndvi is None else min_ndvi)
 
 
 def _bands_for(bands: Bands, span_nm: tuple[float, float], wider_nm: tuple[float, float]) -> Flags:

@@ -24,7 +24,7 @@ DARKEST = 1e-3
 LARGEST_INDEX = 1e6
 
 _FLAT = 1e-6
-_BLOCK = 32
+_BLOCK = 16
 
 
 @dataclass(frozen=True, eq=False)

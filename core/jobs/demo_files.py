@@ -34,17 +34,17 @@ _LEAVES = 160
 
 def write_inputs(folder: Path) -> None:
     """Write all of `INPUTS`, and a note that they are simulated."""
-    random = np.random.default_rng(0)
-    scene = farm.simulate_farm(random)
+    generator = np.random.default_rng(0)
+    scene = farm.simulate_farm(generator)
     grid = Grid(
         farm.COLUMNS, farm.ROWS, (1, 0, 640_000, 0, -1, 4_310_000), CRS.from_epsg(32630).to_wkt()
     )
     cube = cube_from_array(scene.reflectance, farm.CAMERA.centres_nm, farm.CAMERA.fwhm_nm)
     cube = replace(cube, grid=grid, sun_zenith_deg=farm.SUN_ZENITH_DEG)
     save_cube(cube, folder / "field.hdr", SILENT, sparse=False, all_bands=True)
-    _write_leaves(folder, random)
-    _write_outlines(folder, grid, scene, random)
-    _write_weather(folder / "weather.csv", random)
+    _write_leaves(folder, generator)
+    _write_outlines(folder, grid, scene, generator)
+    _write_weather(folder / "weather.csv", generator)
     listed = "".join(f"{name}: {what}\n" for name, what in INPUTS.items())
     with whole_file(folder / "SIMULATED.txt") as draft:
         draft.write_text(
@@ -52,16 +52,16 @@ def write_inputs(folder: Path) -> None:
         )
 
 
-def _write_leaves(folder: Path, random: np.random.Generator) -> None:
+def _write_leaves(folder: Path, generator: np.random.Generator) -> None:
     bands = Bands(np.arange(400.0, 1001, 2))
-    chlorophyll, dust = random.uniform((10, 0), (90, 6), (_LEAVES, 2)).T
-    reflectance, _ = farm.simulate_leaves_of_farm(bands, chlorophyll, dust, random)
+    chlorophyll, dust = generator.uniform((10, 0), (90, 6), (_LEAVES, 2)).T
+    reflectance, _ = farm.simulate_leaves_of_farm(bands, chlorophyll, dust, generator)
     ids = tuple(f"leaf{number:03}" for number in range(1, _LEAVES + 1))
-    noise = random.normal(0, 0.001, reflectance.shape)
+    noise = generator.normal(0, 0.001, reflectance.shape)
     write_spectra(folder / "leaves.csv", Samples(ids, bands, reflectance + noise))
-    area = random.uniform(0.004, 0.012, _LEAVES)
+    area = generator.uniform(0.004, 0.012, _LEAVES)
     clean = 180 * area
-    dusty = clean + dust * area + random.normal(0, 0.0003, _LEAVES)
+    dusty = clean + dust * area + generator.normal(0, 0.0003, _LEAVES)
     species = np.resize(("maize", "soybean"), _LEAVES).tolist()
     numbers = np.round([chlorophyll.round(1), clean, dusty, area], 5).tolist()
     header = ("id", "species", "chlorophyll", "W1", "W2", "area")
@@ -69,7 +69,7 @@ def _write_leaves(folder: Path, random: np.random.Generator) -> None:
 
 
 def _write_outlines(
-    folder: Path, grid: Grid, scene: farm.Farm, random: np.random.Generator
+    folder: Path, grid: Grid, scene: farm.Farm, generator: np.random.Generator
 ) -> None:
     def write(file: str, parts: list[tuple[slice, slice]], **columns: list[str]) -> None:
         boxes = np.array([shapely.box(x.start, y.start, x.stop, y.stop) for y, x in parts])
@@ -91,11 +91,11 @@ def _write_outlines(
     names = [f"P{number:02}" for number in range(1, len(plots) + 1)]
     write("plots.gpkg", plots, plot=names)
     means = np.array([scene.chlorophyll_ug_cm2[plot].mean() for plot in plots[::2]])
-    readings = np.round(14 + 0.6 * means + random.normal(0, 1, len(means)), 1).tolist()
+    readings = np.round(14 + 0.6 * means + generator.normal(0, 1, len(means)), 1).tolist()
     write_table(folder / "spad.csv", ("plot", "spad"), zip(names[::2], readings, strict=True))
 
 
-def _write_weather(path: Path, random: np.random.Generator) -> None:
+def _write_weather(path: Path, generator: np.random.Generator) -> None:
     header = (
         "date",
         "tmin (°C)",
@@ -105,7 +105,7 @@ def _write_weather(path: Path, random: np.random.Generator) -> None:
         "radiation (MJ/m²)",
         "rain (mm)",
     )
-    days = random.normal((16, 31, 45, 2.2, 27, 0), (1.2, 2, 6, 0.4, 1.5, 0), (7, 6)).round(1)
+    days = generator.normal((16, 31, 45, 2.2, 27, 0), (1.2, 2, 6, 0.4, 1.5, 0), (7, 6)).round(1)
     write_table(
         path, header, ([f"2024-07-{8 + i:02}", *day] for i, day in enumerate(days.tolist()))
     )

@@ -60,7 +60,7 @@ def run(request: TrainRequest, progress: Progress) -> TrainResult:
     lines += [info.text, *(f"Wrote {path}" for path in (request.output, request.report) if path)]
     notes = tuple(dict.fromkeys(own_card.notes + info.notes))
     return TrainResult(
-        **vars(info) | {"text": "\n".join(lines), "notes": notes, "card": own_card},
+        **vars(replace(info, text="\n".join(lines), notes=notes, card=own_card)),
         output=request.output,
         report=request.report,
         leaderboard=own_card.leaderboard,

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..bands import Bands
 from ..errors import LeafcubeError
-from ..features.columns import product
+from ..features.steps import Mix
 from .model import Fitted
 
 # How far a model's band may lie from the nearest given one: past their ends, and in a gap.
@@ -17,21 +17,21 @@ PAST_ENDS_NM, IN_GAP_NM = 20.0, 40.0
 @dataclass(frozen=True, eq=False)
 class Feed:
     """The `columns` of given spectra that a fit reads and, if it needs other bands, the
-    (its bands, columns) weights that resample them."""
+    mix that resamples them."""
 
     columns: Integers
-    weights: Floats | None = None
+    mix: Mix | None = None
 
     def __call__(self, spectra: Floats) -> Floats:
         """Pixels in Fortran order stay so, and a run of bands is not copied."""
         first, count = int(self.columns[0]), len(self.columns)
         is_run = np.array_equal(self.columns, np.arange(first, first + count))
         taken = spectra.T[first : first + count] if is_run else spectra.T[self.columns]
-        return (taken if self.weights is None else product(self.weights, taken)).T
+        return (self.mix(taken) if self.mix else taken).T
 
     def among(self, columns: Integers) -> "Feed":
         """The same, for spectra that hold only these ascending columns."""
-        return Feed(np.searchsorted(columns, self.columns), self.weights)
+        return Feed(np.searchsorted(columns, self.columns), self.mix)
 
 
 def same_bands(wanted: Bands, given: Bands) -> Integers:
@@ -60,7 +60,8 @@ def feed_for(wanted: Bands, given: Bands) -> Feed:
     # A Gaussian's far tails would only make the map read more bands.
     weights[weights < 1e-3 * weights.max(axis=0)] = 0
     columns = np.flatnonzero(weights.any(axis=1))
-    return Feed(columns, (weights[columns] / weights.sum(axis=0)).T.astype(np.float32, order="C"))
+    weights = weights[columns] / weights.sum(axis=0)
+    return Feed(columns, Mix(weights.T.astype(np.float32, order="C")))
 
 
 def check_reach(fitted: Fitted, given: Bands, name: str) -> tuple[str, ...]:
