@@ -72,7 +72,7 @@ def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats
     bands are the same value of 0 or less: that is fill, which files often do not declare.
     """
     values = stored.astype(np.float32, order="C").reshape(len(indexes), -1)
-    valid = _with_data(stored, values, cube.nodata)
+    valid = _with_data(stored, cube.nodata)
     # Dividing by 10000 gives the very float that a table's 0.1234 does. Multiplying by 0.0001
     # often gives the next one, which a tree may then put on the other side of a split.
     scale, offset = (1 / cube.gain[indexes]).astype(np.float32), cube.offset[indexes]
@@ -83,12 +83,25 @@ def to_pixels(cube: Cube, indexes: Integers, stored: np.ndarray) -> tuple[Floats
     return values.T, valid
 
 
-def _with_data(stored: np.ndarray, values: Floats, nodata: float | None) -> Flags:
+@np.errstate(all="ignore")
+def weighted_sums(cube: Cube, indexes: Integers, stored: np.ndarray, weights: Floats) -> Floats:
+    """`to_pixels` times one weight a band, flat, with NaN for no data.
+
+    The scale is folded into the weights, so the block is read once, as it lies.
+    """
+    folded = (weights * cube.gain[indexes]).astype(np.float32)
+    sums = np.einsum("b,brc->rc", folded, stored, dtype=np.float32, casting="unsafe").ravel()
+    sums += np.float32(weights @ cube.offset[indexes])
+    sums[~_with_data(stored, cube.nodata)] = np.nan
+    return sums
+
+
+def _with_data(stored: np.ndarray, nodata: float | None) -> Flags:
     marker = np.float32(np.nan if nodata is None else nodata)
     if stored.dtype.kind != "f" and not marker > 0 and stored.min() > 0:
-        return np.ones(values.shape[1], bool)
-    low, high = (each(axis=0).astype(np.float32).ravel() for each in (stored.min, stored.max))
-    valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0))
-    if np.any((low <= marker) & (marker <= high)):
-        valid &= ~(values == marker).any(axis=0)
-    return valid
+        return np.ones(stored[0].size, bool)
+    low, high = (each(axis=0).astype(np.float32) for each in (stored.min, stored.max))
+    valid = np.isfinite(low) & np.isfinite(high) & ((low < high) | (high > 0)) & (low != marker)
+    if (doubtful := valid & (low < marker) & (marker <= high)).any():
+        valid[doubtful] = (stored[:, doubtful].astype(np.float32) != marker).all(axis=0)
+    return valid.ravel()

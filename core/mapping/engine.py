@@ -10,10 +10,11 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
-from ..cubes.blocks import plan_windows, stream, to_pixels
+from ..cubes.blocks import plan_windows, stream, to_pixels, weighted_sums
 from ..cubes.cube import Cube
 from ..cubes.grid import Grid, Window
 from ..cubes.writer import Layer, Write, write_raster
+from ..learners.predictors.linear import Linear
 from ..progress import SILENT, Progress
 from ..version import VERSION
 from .status import BAND_NAMES, LABELS, Status
@@ -55,13 +56,17 @@ class Area(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """One read of a cube's bands at `indexes`, with a painter for each map to write."""
+    """One read of a cube's bands at `indexes`, with a painter for each map to write.
+
+    Where the one painter is just `linear`, that is applied to the stored values in its place.
+    """
 
     cube: Cube
     indexes: Integers
     painters: dict[Path, Painter]
     area: Area | None = None
     value_only: bool = False
+    linear: Linear | None = None
 
 
 def blank(pixels: int) -> Floats:
@@ -129,6 +134,13 @@ def _paint_block(job: Pass, window: Window, stored: np.ndarray) -> list[Floats]:
     shape = (window.height, window.width)
     painted: list[Floats] = [np.empty((3, *shape), np.float32) for _ in job.painters]
     inside = job.area(window).reshape(shape) if job.area else None
+    if (linear := job.linear) and inside is None:
+        bands = blank(window.height * window.width)
+        bands[0] = (
+            weighted_sums(job.cube, job.indexes, stored, linear.coefficients) + linear.intercept
+        )
+        bands[2] = np.where(np.isnan(bands[0]), Status.NO_DATA, Status.MAPPED)
+        return [bands.reshape(3, *shape)]
     for rows, columns in _tiles(shape, max(1024, TILE_VALUES // max(128, len(job.indexes)))):
         part = stored[:, rows, columns]
         pixels, wanted = to_pixels(job.cube, job.indexes, part)

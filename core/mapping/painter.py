@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
 from ..cubes.grid import Window
 from ..cubes.vegetation import VegetationTest, shows_vegetation, vegetation_test
+from ..learners.predictors.linear import Linear
 from ..models.binding import Feed, feed_for
+from ..models.fit import Fit
 from ..models.model import Fitted
 from .engine import blank
 from .status import Status
@@ -50,6 +53,14 @@ class ModelPainter:
     @property
     def units(self) -> str:
         return self.fitted.card.units
+
+    @cached_property
+    def linear(self) -> Linear | None:
+        """The whole of what it does, as a weight for each band, if it is no more than that."""
+        fit, feed = self.fitted.fits[0], self.feeds[0]
+        plain = not (self.rules.judges or self.classes or self.fitted.calibration or feed.mix)
+        in_order = np.array_equal(feed.columns, np.arange(len(feed.columns)))
+        return fit.as_linear() if plain and in_order and isinstance(fit, Fit) else None
 
     def __call__(self, window: Window, pixels: Floats, wanted: Flags) -> Floats:
         return self.paint(pixels, wanted, self.classes(window) if self.classes else None)

@@ -98,7 +98,8 @@ class Task:
             path: replace(painter, tags=_tags(painter.fitted, name, self._signature(cube)))
             for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
         }
-        job = Pass(cube, indexes, tagged, region, self.rules.value_only)
+        linear = painters[0].linear if len(painters) == 1 else None
+        job = Pass(cube, indexes, tagged, region, self.rules.value_only, linear)
         return Mapped(write_maps(job, progress, _refuse_empty), region.notes if region else ())
 
     def is_done(self, cube: Cube) -> bool:

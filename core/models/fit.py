@@ -11,6 +11,7 @@ from ..arrays import Flags, Floats, Integers, evenly
 from ..bands import Bands
 from ..features.checks import check_numbers, require
 from ..features.columns import squared_lengths
+from ..learners.predictors.linear import Linear
 from ..training.data import TrainingSet
 from ..training.evidence import Validation
 from ..training.pipeline import Pipeline
@@ -63,6 +64,10 @@ class Fit:
     @cached_property
     def _narrow(self) -> Pipeline:
         return self.pipeline.narrowed(self.value_bands)
+
+    def as_linear(self) -> Linear | None:
+        """`values` as one weight a band, if it is no more than that."""
+        return self._narrow.as_linear() if self.floor is None else None
 
     def values(self, reflectance: Floats) -> Floats:
         """The values alone, from spectra at `value_bands`."""

@@ -84,6 +84,16 @@ class Pipeline:
                     total = member(x) if total is None else total + member(x)
         return np.asarray(total)
 
+    def as_linear(self) -> Linear | None:
+        """The model as one float32-exact weight a band, if it is no more than that."""
+        first, matrix = self.members[0], self.views[0].matrix
+        if len(self.members) > 1 or first.log_ceiling is not None or matrix is None:
+            return None
+        if not isinstance(first.predictor, Linear) or first.predictor.coefficients.itemsize > 4:
+            return None
+        whole = first.weight * matrix @ first.predictor.coefficients
+        return Linear(whole, first.weight * first.predictor.intercept)
+
     def needed(self) -> Integers:
         """The bands that are read, in ascending order."""
         return np.unique(np.concatenate([view.needed() for view in self.views]))

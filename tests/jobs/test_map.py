@@ -284,3 +284,33 @@ def test_the_api_maps_arrays_and_draws_them(model, tmp_path):
     )
     with pytest.raises(leafcube.LeafcubeError, match="no option 'lai'"):
         leafcube.map_cube(model, tmp_path / "cube.hdr", lai=3)
+
+
+@pytest.mark.parametrize("interleave", ["bsq", "bil", "bip"])
+def test_a_linear_model_folds_in_the_scale_and_still_sees_missing_values(
+    interleave, tmp_path, monkeypatch
+):
+    from sklearn.cross_decomposition import PLSRegression
+
+    chlorophyll, spectra = farm.canopies()
+    model = tmp_path / "model.leafcube"
+    leafcube.save_model(farm.canopy_model(features="bands", set={"n_components": 4}), model)
+    values = farm.scene()[1]
+    expected = PLSRegression(4).fit(spectra, chlorophyll).predict(values.reshape(120, -1) / 1e4)
+    values = 2 * (values + 500)
+    values[0, 0], values[0, 1, 7], expected[:2] = 0, 777, np.nan
+    scaling = {"data_gain_values": [5e-5] * 54, "data_offset_values": [-0.05] * 54}
+    cube = farm.write_scene(
+        tmp_path / "c.img",
+        values,
+        interleave=interleave,
+        data_ignore_value=777,
+        reflectance_scale_factor=None,
+        **scaling,
+    )
+    monkeypatch.setattr(engine, "to_pixels", None)
+    found = mapped(model, cube, tmp_path / "map.tif", no_mask=True, value_only=True)
+    np.testing.assert_allclose(found.ravel(), expected, atol=1e-4 * np.ptp(chlorophyll))
+    monkeypatch.setattr(blocks, "BLOCK_VALUES", 400)
+    again = mapped(model, cube, tmp_path / "map.tif", no_mask=True, value_only=True)
+    np.testing.assert_array_equal(again, found)
