@@ -1,5 +1,6 @@
 """Fixtures for every test: the real data where it is present, and a cache of the run's own."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -20,3 +21,10 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEAFCUBE_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_leftovers():
+    """What one module leaves unclosed must not warn inside another that forbids warnings."""
+    yield
+    gc.collect()

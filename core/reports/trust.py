@@ -71,7 +71,7 @@ def _limits(card: ModelCard, validation: Validation) -> list[str]:
         )
     elif card.lifted:
         sentences.append(
-            "The canopies were simulated from your measured leaves. That shows that the model "
+            "The canopies were simulated from the training leaves. That shows that the model "
             "copes with leaf area, leaf angle, soil and sun, but it is no test on real pixels, "
             "where errors are usually larger and may share an offset. Measured plots can show "
             "and remove that: calibrate with them."

@@ -5,11 +5,11 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import LeafcubeError
 from ..formulas import Formula
-from ..spectra.cells import find_name, listing
+from ..spectra.cells import FILL_VALUES, find_name, listing
 from ..spectra.columns import Columns, column_name, column_numbers, column_text, numeric_columns
 
 # What loggers and lab sheets write for "not measured".
-_NO_DATA_CODES = (-99.0, -999.0, -9999.0, -99999.0, -32768.0)
+_NO_DATA_CODES = (-99.0, *FILL_VALUES)
 _LARGEST = 1e30
 
 

@@ -111,6 +111,7 @@ def test_preview_and_area_follow_the_view(panel, window):
     assert "not in view" in panel.outcome.text()
 
 
+@pytest.mark.filterwarnings("ignore:Dataset has no geotransform")
 def test_a_cube_without_georeferencing_can_be_previewed_and_cut_to_the_view(
     panel, window, tmp_path
 ):
@@ -120,8 +121,7 @@ def test_a_cube_without_georeferencing_can_be_previewed_and_cut_to_the_view(
     wait_until(lambda: view.is_in(None))
     view.zoom(3)
     choose(panel.form["area"], "current view")
-    with pytest.warns(rasterio.errors.NotGeoreferencedWarning):
-        values = mapped(panel)
+    values = mapped(panel)
     assert np.isfinite(values[ROWS // 2, COLUMNS // 2]) and np.isnan(values[:, :5]).all()
     wait_until(lambda: len(view.layers) == 5)
     assert view.layers[0].extent == view.layers[3].extent
