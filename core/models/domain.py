@@ -54,7 +54,7 @@ def domain_of(bands: Bands, reflectance: Floats) -> Domain:
     centre = logs.mean(axis=1)
     distances = squared_lengths(axes @ (logs - centre[:, None]))
     return Domain(
-        bins, centre, axes, max(1.5 * float(np.quantile(distances, 0.998)), 20 + len(bins))
+        bins, centre, axes, max(2.5 * float(np.quantile(distances, 0.998)), 20 + len(bins))
     )
 
 
