@@ -21,8 +21,9 @@ from .status import BAND_NAMES, LABELS, Status
 from .summary import MapSummary
 from .tally import Tally
 
-# Values in a tile: as float32, they stay in one core's cache from step to step.
-TILE_VALUES = 560_000
+# Values in a tile: few enough to stay in the processor's cache from step to step, and enough that
+# threads seldom wait for Python's lock.
+TILE_VALUES = 1_300_000
 
 
 class Painter(Protocol):
