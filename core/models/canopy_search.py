@@ -44,7 +44,8 @@ _SCREENS: list[Setting] = [
     {"components": 14, "whiten": 0.25, "landmarks": 200, "gamma": "0.2/n", "alpha": alpha}
     for alpha in (0.01, 0.1, 1.0, 10.0)
 ]
-_NETWORK = {"components": 16, "weight_decay": 0.2}
+# Python's cost for each step outweighs the arithmetic, so the batches are large.
+_NETWORK = {"components": 16, "weight_decay": 0.3, "batch_size": 320, "epochs": 22}
 
 
 def search_canopies(data: TrainingSet, coated: bool, progress: Progress) -> Finding:

@@ -24,7 +24,14 @@ COVERAGE = 0.9
 _LEAST, _MOST = 0.4, 2.0
 # From this many held-out rows on, there is enough to learn from the spectra as well as the value.
 _MANY_ROWS, _AXES = 3000, 20
-_NETWORK: Setting = {"hidden_units": 32, "weight_decay": 0.3, "whiten": 0.25, "scaling": "none"}
+_NETWORK: Setting = {
+    "hidden_units": 32,
+    "weight_decay": 0.3,
+    "whiten": 0.25,
+    "scaling": "none",
+    "batch_size": 320,
+    "epochs": 18,
+}
 
 
 @dataclass(frozen=True, eq=False)
