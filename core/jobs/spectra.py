@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import evenly
 from ..progress import Progress
 from ..spectra.cells import listing
 from ..spectra.columns import numeric_columns
@@ -34,7 +35,7 @@ def run(request: SpectraRequest, progress: Progress) -> SpectraInfo:
 def describe_samples(samples: Samples) -> SpectraInfo:
     """What the samples are, with a copy at fewer bands for drawing."""
     centres_nm = samples.bands.centres_nm
-    drawn = slice(None, None, -(-len(centres_nm) // _DRAWN_BANDS))
+    drawn = evenly(len(centres_nm), _DRAWN_BANDS)
     kind = f"{samples.level} " if samples.level else ""
     lines = [
         f"{len(samples):,} {kind}spectr{'um' if len(samples) == 1 else 'a'} "

@@ -94,8 +94,9 @@ class Task:
 
             region = region_of(cube.grid, self.overlays.area, self.overlays.mask)
         indexes, painters = self.painters(cube)
+        signature = self._signature(cube)
         tagged: dict[Path, Painter] = {
-            path: replace(painter, tags=_tags(painter.fitted, name, self._signature(cube)))
+            path: replace(painter, tags=_tags(painter.fitted, name, signature))
             for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
         }
         linear = painters[0].linear if len(painters) == 1 else None
@@ -107,9 +108,9 @@ class Task:
         from .saved import map_tags
 
         with suppress(LeafcubeError, OSError):
+            signature = self._signature(cube)
             return all(
-                path.is_file() and map_tags(path).get("job") == self._signature(cube)
-                for path in self.outputs
+                path.is_file() and map_tags(path).get("job") == signature for path in self.outputs
             )
         return False
 

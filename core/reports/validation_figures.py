@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import evenly
 from ..models.card import ModelCard
 from ..training.evidence import Contender, Validation
 from ..training.metrics import RPD_LIMITS, rpd_class
@@ -77,8 +78,8 @@ def ranking_figures(card: ModelCard) -> list[Plot]:
 
 
 def _thinned(validation: Validation) -> tuple[np.ndarray, np.ndarray]:
-    step = -(-len(validation.measured) // _MOST_POINTS)
-    return validation.measured[::step], validation.predicted[::step]
+    kept = evenly(len(validation.measured), _MOST_POINTS)
+    return validation.measured[kept], validation.predicted[kept]
 
 
 def _agreement(card: ModelCard, validation: Validation, axes: Any) -> None:
