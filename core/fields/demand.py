@@ -10,7 +10,8 @@ from ..cubes.cube import Cube
 from ..cubes.grid import Window
 from ..errors import LeafcubeError
 from ..mapping.engine import blank
-from ..mapping.status import Status
+from ..mapping.status import MASKED_TAG, Status
+from ..training.metrics import NORMAL_90
 
 TRAIT = "water demand"
 
@@ -25,7 +26,6 @@ _DARKEST_INFRARED = 0.02
 
 # An allowance, not a measurement, for reflectance that was estimated from the image alone.
 _APPROXIMATE_NDVI_ERROR = 0.07
-_SIGMAS_IN_90_PERCENT = 1.645
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ class DemandPainter:
             "effective_rain_mm": f"{self.budget.rain_mm:.6g}",
             "kc": f"by field, or else {self.line}" if self.field_kc else str(self.line),
             "kc_rmse": f"{self.line.error:g}",
+            MASKED_TAG: "cloud or too dark",
         }
         return {name: value for name, value in tags.items() if value}
 
@@ -134,6 +135,6 @@ class DemandPainter:
             seen |= given
         mapped = wanted & seen
         painted[0, mapped] = np.maximum(kc[mapped] * self.budget.eto_mm - self.budget.rain_mm, 0)
-        painted[1, mapped] = _SIGMAS_IN_90_PERCENT * kc_error[mapped] * self.budget.eto_mm
+        painted[1, mapped] = NORMAL_90 * kc_error[mapped] * self.budget.eto_mm
         painted[2, wanted] = np.where(seen[wanted], Status.MAPPED, Status.NOT_VEGETATION)
         return painted

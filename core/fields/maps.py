@@ -72,7 +72,7 @@ class Map:
             bands[2] = np.where(np.isfinite(bands[0]), Status.MAPPED, missing)
             tally.add(bands)
         cube = Path(self.tags.get("cube") or self.path.name)
-        return tally.summary(self.path, cube, self.trait, self.units)
+        return tally.summary(self.path, cube, self.trait, self.units, self.tags)
 
 
 def tiles(area: Window) -> Iterator[Window]:
@@ -86,6 +86,9 @@ def tiles(area: Window) -> Iterator[Window]:
 @contextmanager
 def open_map(path: Path) -> Iterator[Map]:
     """Open a map. A mosaic that does not say what it holds takes that from its files."""
+    if path.is_dir():
+        mosaic = next(path.glob("mosaic_*.vrt"), None)
+        raise LeafcubeError(f"{path} is a folder. Name {mosaic or 'one map in it'}.")
     with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES), open_plain_raster(path) as raster:
         names, tags = _labels(raster)
         if raster.driver == "VRT" and "trait" not in tags:

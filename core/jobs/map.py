@@ -156,7 +156,7 @@ def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> Ma
     if request.report:
         from ..reports.map_report import write_map_report
 
-        write_map_report(request.report, summaries, card, notes=notes)
+        write_map_report(request.report, summaries, card, notes=notes, mosaics=mosaics)
 
     lines = [describe_map(summary) for summary in summaries]
     lines += [f"Wrote {path}" for path in (*mosaics, request.report) if path]

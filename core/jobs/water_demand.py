@@ -85,7 +85,8 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
         progress("Writing the report", 0.8)
         write_map_report(request.report, maps, None, account.tables, (f"{basis}.", *notes))
     return MapResult(
-        text=f"{describe_map(maps[0])}\n  {basis}",
+        text=f"{describe_map(maps[0])}\n  {basis}"
+        + f"\nWrote {request.report}" * bool(request.report),
         notes=notes,
         maps=maps,
         failed={},

@@ -17,7 +17,7 @@ from ..cubes.writer import Layer, Write, write_raster
 from ..learners.predictors.linear import Linear
 from ..progress import SILENT, Progress
 from ..version import VERSION
-from .status import BAND_NAMES, LABELS, Status
+from .status import BAND_NAMES, Status, status_labels
 from .summary import MapSummary
 from .tally import Tally
 
@@ -107,7 +107,7 @@ def write_maps(
                     write(margin, np.broadcast_to(blank(1)[:layers, :, None], shape))
             progress("Mapping", done / len(windows))
         summaries = tuple(
-            tally.summary(path, cube.path, painter.trait, painter.units)
+            tally.summary(path, cube.path, painter.trait, painter.units, painter.tags)
             for tally, (path, painter) in zip(tallies, job.painters.items(), strict=True)
         )
         for summary in summaries:
@@ -165,10 +165,11 @@ def _map_file(
 ) -> AbstractContextManager[Write]:
     """The writer of a map's first `layers` bands."""
     value, uncertainty, status = BAND_NAMES
+    labels = status_labels(painter.tags)
     bands = [
         Layer(value, painter.units),
         Layer(uncertainty, painter.units, {"meaning": "half-width of a 90% interval"}),
-        Layer(status, "", {str(int(code)): label for code, label in LABELS.items()}),
+        Layer(status, "", {str(int(code)): label for code, label in labels.items()}),
     ]
     tags = {
         "trait": painter.trait,

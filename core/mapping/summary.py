@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from .status import Status
+
 
 @dataclass(frozen=True)
 class MapSummary:
-    """`shares` gives the fraction of pixels under each status's label.
+    """`shares` gives the fraction of pixels under each status's label, in their order.
 
     `low`, `median` and `high` are the 2nd, 50th and 98th percentiles of the mapped values, and
     `uncertainty` is the median half-width of their 90% intervals (NaN for a map of values alone).
@@ -22,3 +24,7 @@ class MapSummary:
     median: float
     high: float
     uncertainty: float
+
+    def label(self, status: Status) -> str:
+        """What a status means in this map."""
+        return list(self.shares)[status]

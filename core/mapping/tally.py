@@ -1,12 +1,13 @@
 """A map's summary, gathered block by block in bounded memory."""
 
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Floats
-from .status import LABELS, Status
+from .status import Status, status_labels
 from .summary import MapSummary
 
 _KEPT_PIXELS = 100_000
@@ -30,12 +31,15 @@ class Tally:
             self._counts += counts
             self._kept.append(kept)
 
-    def summary(self, path: Path, cube: Path, trait: str, units: str) -> MapSummary:
+    def summary(
+        self, path: Path, cube: Path, trait: str, units: str, tags: Mapping[str, str] | None = None
+    ) -> MapSummary:
         values, widths = np.sort(np.concatenate(self._kept, axis=1), axis=1)
         low, median, high, uncertainty = (
             float(each[round(share * (len(each) - 1))]) if len(each) else np.nan
             for each, share in ((values, 0.02), (values, 0.5), (values, 0.98), (widths, 0.5))
         )
         pixels = int(self._counts.sum())
-        shares = {LABELS[status]: float(self._counts[status] / pixels) for status in Status}
+        labels = status_labels(tags or {})
+        shares = {labels[status]: float(self._counts[status] / pixels) for status in Status}
         return MapSummary(path, cube, trait, units, pixels, shares, low, median, high, uncertainty)

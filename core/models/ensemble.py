@@ -11,11 +11,11 @@ from ..arrays import Floats, Integers
 from ..bands import Bands
 from ..features.checks import check_numbers, require
 from ..features.columns import by_column, product, squared_lengths
+from ..training.metrics import NORMAL_90
 from .fit import Estimate
 
 Transform = Literal["vector", "mean", "absorb"]
 
-NORMAL_90 = 1.6449
 _DARKEST = 1e-4
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..cubes.grid import Grid
 from ..errors import LeafcubeError
-from ..mapping.status import LABELS, Status
+from ..mapping.status import Status
 from ..mapping.summary import MapSummary
 from .plots import GREY, RAMP, label, literal
 from .wording import with_units
@@ -168,7 +168,8 @@ def _draw_legend(thumbnail: Thumbnail, axes: Any) -> None:
         )
         bar.outline.set_visible(False)
     if keys := [
-        Patch(color=UNMAPPED_COLOURS[each], label=LABELS[each]) for each in thumbnail.unmapped
+        Patch(color=UNMAPPED_COLOURS[each], label=thumbnail.summary.label(each))
+        for each in thumbnail.unmapped
     ]:
         axes.legend(
             handles=keys,

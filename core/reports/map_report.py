@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..mapping.status import LABELS, Status
+from ..mapping.status import Status
 from ..mapping.summary import MapSummary
 from ..models.card import ModelCard
 from ..outputs import whole_file
@@ -41,18 +41,21 @@ def write_map_report(
     card: ModelCard | None,
     tables: Sequence[ResultTable] = (),
     notes: Sequence[str] = (),
+    mosaics: Sequence[Path] = (),
 ) -> None:
     """Write each map with its histogram and status shares, the tables, and the model's validation.
 
-    Maps of one trait share their colours. Of a campaign, all are listed and the first few drawn.
+    Maps of one trait share their colours. Of a campaign, all are listed and the first few drawn,
+    after the `mosaics` that join them.
     """
+    summaries = [*map(_summary_of, mosaics), *summaries]
     write_page(
         path,
         "map.html",
         traits=list(dict.fromkeys(summary.trait for summary in summaries)),
         summaries=summaries,
         sections=[_section(each) for each in _thumbnails(summaries)],
-        status_colours={LABELS[status]: colour for status, colour in _STATUS_COLOURS.items()},
+        status_colours=[_STATUS_COLOURS[status] for status in Status],
         card=card,
         validation=validation_figures(card) if card else [],
         tables=tables,
@@ -80,6 +83,13 @@ def write_map_picture(path: Path, summaries: Sequence[MapSummary]) -> None:
     content = picture(draw, (4.8 * across, height * down), "png")
     with whole_file(path) as draft:
         draft.write_bytes(content)
+
+
+def _summary_of(mosaic: Path) -> MapSummary:
+    from ..fields.maps import open_map
+
+    with open_map(mosaic) as joined:
+        return replace(joined.summary(), cube=mosaic)
 
 
 def _thumbnails(summaries: Sequence[MapSummary]) -> list[Thumbnail]:

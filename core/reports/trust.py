@@ -6,7 +6,7 @@ import numpy as np
 
 from ..models.card import ModelCard
 from ..training.evidence import Validation
-from ..training.metrics import rpd_class
+from ..training.metrics import NORMAL_90, rpd_class
 from .wording import figure
 
 _FEW_SAMPLES = 50
@@ -92,6 +92,6 @@ def _limits(card: ModelCard, validation: Validation) -> list[str]:
     sentences.append(f"It was not tested outside {span}, nor on other kinds of plant.")
     if 0 < (count := card.metrics.samples) < _FEW_SAMPLES:
         # The standard error of an RMSE of n normal errors is RMSE / sqrt(2 n).
-        margin = 1.645 / math.sqrt(2 * count)
+        margin = NORMAL_90 / math.sqrt(2 * count)
         sentences.append(f"With only {count} samples, the RMSE may itself be off by {margin:.0%}.")
     return sentences

@@ -58,7 +58,9 @@ def ranking_figures(card: ModelCard) -> list[Plot]:
     placed = [
         (rank, each)
         for rank, each in enumerate(ranked, 1)
-        if np.isfinite(each.sd + each.correlation) and (rank <= _MOST_ON_TAYLOR or each.chosen)
+        if np.isfinite(each.sd + each.correlation)
+        # One useless rival must not shrink the whole diagram to make room for a negative r.
+        if each.chosen or (rank <= _MOST_ON_TAYLOR and each.correlation >= 0)
     ]
     if placed and card.validation is not None and np.std(card.validation.measured) > 0:
         caption = (
@@ -165,14 +167,16 @@ def _taylor(
 
 
 def _rpd(rpd: float, axes: Any) -> None:
-    end = max(3.0, 1.15 * rpd)
+    # A very high RPD stands at the end of the scale, which would otherwise crush classes B and C.
+    place = min(rpd, 6.0)
+    end = max(3.0, 1.15 * place)
     edges = (0, *RPD_LIMITS, end)
     for number, (name, colour) in enumerate(zip("CBA", (VERMILION, GREY, GREEN), strict=True)):
         low, high = edges[number : number + 2]
         axes.barh(0, high - low, 1, low, color=colour, alpha=0.9 if name == rpd_class(rpd) else 0.3)
         axes.text((low + high) / 2, 0, name, ha="center", va="center", fontsize="x-large")
-    axes.plot(rpd, 0.68, "v", color=axes.xaxis.label.get_color(), markersize=10)
-    axes.text(rpd, 0.92, f"RPD {rpd:.2f}", ha="center", fontsize="large")
+    axes.plot(place, 0.68, "v", color=axes.xaxis.label.get_color(), markersize=10)
+    axes.text(place, 0.92, f"RPD {rpd:.2f}", ha="center", fontsize="large")
     axes.set(xlim=(0, end), ylim=(-0.5, 1.5), xticks=edges[:3], yticks=[])
     axes.set_box_aspect(0.2)
     axes.spines["left"].set_visible(False)

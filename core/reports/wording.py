@@ -16,5 +16,5 @@ def percentage(share: float) -> str:
 
 
 def with_units(name: str, units: str) -> str:
-    """A quantity's name, with its units in brackets if it has any."""
-    return f"{name} ({units})" if units else name
+    """A quantity's name, with its units in brackets unless they only repeat it, as SPAD does."""
+    return name if units.casefold() in ("", name.casefold()) else f"{name} ({units})"

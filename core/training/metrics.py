@@ -8,6 +8,8 @@ from ..arrays import Floats
 from .evidence import Contender, Metrics
 
 RPD_LIMITS = (1.4, 2.0)
+# The half-width of a 90% interval of normal errors, in standard deviations.
+NORMAL_90 = 1.6449
 
 
 def rmse_of(measured: Floats, predicted: Floats) -> float:

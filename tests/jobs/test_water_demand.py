@@ -52,7 +52,7 @@ def band_area_m2(south, north, degrees_wide):
 def test_depths_and_volumes(tmp_path, grid, area_m2):
     _, bands, tags = demand(tmp_path, grid, eto=5)
     assert bands[0, 0, ::10] == pytest.approx(5 * KC, abs=1e-4)
-    assert bands[1] == pytest.approx(1.645 * 0.19 * 5) and not bands[2].any()
+    assert bands[1] == pytest.approx(1.6449 * 0.19 * 5) and not bands[2].any()
     assert (tags["units"], tags["days"]) == ("mm/day", "1")
     layer = [moved(each, grid.crs, "EPSG:3857") for each in strips(grid)]
     polygons = write_layer(tmp_path / "fields.gpkg", layer, "EPSG:3857")
