@@ -32,7 +32,7 @@ def check_leaves(bands: Bands, reflectance: Floats, fit: LeafFit) -> Flags:
             "about 0.5. Were they measured on a white backing, or in a stack? Measure single "
             "leaves on a black backing"
         )
-    if signs := _canopy_signs(bands, reflectance):
+    if signs := _canopy_signs(bands, reflectance, fit.contents[:, 0]):
         raise _refusal(
             f"they look like canopies ({signs}). If they are, train again with --level canopy"
         )
@@ -67,10 +67,11 @@ def _level(bands: Bands, reflectance: Floats, low_nm: float, high_nm: float) -> 
     )
 
 
-def _canopy_signs(bands: Bands, reflectance: Floats) -> str:
+def _canopy_signs(bands: Bands, reflectance: Floats, chlorophyll_ug_cm2: Floats) -> str:
     """What marks the green spectra as canopies, if one strong sign or two weaker ones do.
 
-    PROSPECT fits a canopy as well as a leaf, so the signs are what shade and soil alone do.
+    PROSPECT fits a canopy as well as a leaf, so the signs are what shade, soil and a stack of
+    leaves alone do. The stack shows as about twice one leaf's fitted chlorophyll.
     """
     blue, green, red, edge, shoulder, plateau = (
         _level(bands, reflectance, centre_nm - 12, centre_nm + 12)
@@ -82,11 +83,13 @@ def _canopy_signs(bands: Bands, reflectance: Floats) -> str:
     floor = np.median(np.fmin(blue, red)[lush])
     low, infrared, high = np.percentile(shoulder[lush], (10, 50, 90))
     rise = np.median((plateau / shoulder)[lush]) - 1
+    depth = np.median(chlorophyll_ug_cm2[lush])
     weights_and_signs = (
         (int(floor < 0.03) + int(floor < 0.02), f"darker than a leaf's surface, at {floor:.3f}"),
         (int(rise > 0.02), f"rising by {rise:.0%} across the near infrared"),
         (int(high - low > 0.33 * infrared), f"near infrared from {low:.2f} to {high:.2f}"),
         (int(infrared < 0.3) + int(infrared < 0.25), f"a dim near infrared of {infrared:.2f}"),
+        (int(depth > 80), f"as deep a green as {depth:.0f} µg/cm² would give"),
     )
     if sum(weight for weight, _ in weights_and_signs) < 2:
         return ""

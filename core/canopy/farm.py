@@ -14,6 +14,8 @@ from .sail import Foliage, geometry_of
 ROWS, COLUMNS = 160, 220
 SUN_ZENITH_DEG = 35.0
 CAMERA = Bands(np.arange(420.0, 951, 5), np.full(107, 7.0))
+# Light is simulated sharply and then blurred: PROSPECT on blurred constants makes leaves too dark.
+_SHARP = Bands(CAMERA.centres_nm, np.full(len(CAMERA), 1.0))
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,14 @@ def simulate_farm(random: np.random.Generator) -> Farm:
     crop = np.isfinite(chlorophyll)
     dust = np.where(crop, 0.2 + 5.5 * np.exp(-np.arange(COLUMNS) / 70), np.nan)
 
-    dry, wet = constants_at(CAMERA).soils
+    dry, wet = constants_at(_SHARP).soils
     reflectance = (0.35 * dry + 0.65 * wet) * np.exp(0.06 * _patches(random))[:, :, None]
-    optics = simulate_leaves_of_farm(CAMERA, chlorophyll[crop], dust[crop], random)
+    optics = simulate_leaves_of_farm(_SHARP, chlorophyll[crop], dust[crop], random)
     geometry = geometry_of(*np.array([[50], [0.08], [SUN_ZENITH_DEG], [0], [0]]))
     light = Foliage(*optics, geometry).over(reflectance[crop], leaf_area[crop, None])
     reflectance[crop] = 0.85 * light.in_sun + 0.15 * light.in_sky
     reflectance[:, 2:11] = 0.75 * dry
+    reflectance = reflectance @ _SHARP.weights(CAMERA)
     reflectance += random.normal(0, 0.001 + 0.005 * reflectance)
     return Farm(reflectance.astype(np.float32), chlorophyll, dust)
 

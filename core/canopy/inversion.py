@@ -6,26 +6,27 @@ import numpy as np
 
 from ..arrays import Floats
 from .prospect import Prospect
+from .surface import Surface
 
-# Layers, the six constituents, then the flat share that wax, hair or dust reflects at the surface.
-# A weak pull towards a usual leaf settles what the bands cannot show, such as water in the visible.
-_USUAL = np.array([1.5, 35.0, 8.0, 1.0, 0.0, 0.012, 0.005, 0.0])
-_SPREAD = np.array([0.5, 60.0, 15.0, 15.0, 0.5, 0.02, 0.004, 0.04])
-_LOWEST = np.array([1.0, 0.0, 0.0, 0.0, 0.0, 0.0005, 0.001, -0.02])
-_HIGHEST = np.array([4.0, 200.0, 50.0, 80.0, 4.0, 0.3, 0.05, 0.3])
+# Layers, the six constituents, then the surface's three, as `Surface` has them. A weak pull towards
+# a usual leaf settles what the bands cannot show, such as water in the visible.
+_USUAL = np.array([1.5, 35.0, 8.0, 1.0, 0.0, 0.012, 0.005, 0.0, 2.5, 0.2])
+_SPREAD = np.array([0.5, 60.0, 15.0, 15.0, 0.5, 0.02, 0.004, 0.04, 2.0, 0.4])
+_LOWEST = np.array([1.0, 0.0, 0.0, 0.0, 0.0, 0.0005, 0.001, -0.02, 0.0, -0.2])
+_HIGHEST = np.array([4.0, 200.0, 50.0, 80.0, 4.0, 0.3, 0.05, 0.3, 8.0, 1.0])
+_CONTENTS, _SURFACE = slice(1, 7), slice(7, 10)
 _PULL = 0.008
 _STEPS = 16
 
 
 @dataclass(frozen=True, eq=False)
 class LeafFit:
-    """For each leaf: PROSPECT's N and contents, the surface's share, and the fitted optics."""
+    """For each leaf: PROSPECT's N and contents, its surface, and the fitted reflectance."""
 
     layers: Floats
     contents: Floats
-    surface: Floats
+    surface: Surface
     reflectance: Floats
-    transmittance: Floats
 
 
 def fit_leaves(model: Prospect, reflectance: Floats) -> LeafFit:
@@ -35,7 +36,7 @@ def fit_leaves(model: Prospect, reflectance: Floats) -> LeafFit:
     damping = np.full(len(reflectance), 0.01)
 
     def cost(parameters: Floats) -> Floats:
-        misfit = _leaves(model, parameters)[0] - reflectance
+        misfit = _reflectance(model, parameters) - reflectance
         return (misfit**2).sum(axis=1) + ((pull * (parameters - _USUAL) / _SPREAD) ** 2).sum(axis=1)
 
     best = cost(fitted)
@@ -53,13 +54,13 @@ def fit_leaves(model: Prospect, reflectance: Floats) -> LeafFit:
         better = trial_cost < best
         fitted[better], best[better] = trial[better], trial_cost[better]
         damping *= np.where(better, 0.2, 10)
-    return LeafFit(fitted[:, 0], fitted[:, 1:-1], fitted[:, -1], *_leaves(model, fitted))
+    surface = Surface(fitted[:, _SURFACE])
+    return LeafFit(fitted[:, 0], fitted[:, _CONTENTS], surface, _reflectance(model, fitted))
 
 
-def _leaves(model: Prospect, parameters: Floats) -> tuple[Floats, Floats]:
-    reflectance, transmittance = model(parameters[:, 0], parameters[:, 1:-1])
-    surface = parameters[:, -1:]
-    return surface + (1 - surface) * reflectance, (1 - surface) * transmittance
+def _reflectance(model: Prospect, parameters: Floats) -> Floats:
+    inner = model(parameters[:, 0], parameters[:, _CONTENTS])[0]
+    return Surface(parameters[:, _SURFACE]).over(model.centres_nm, inner)
 
 
 def _with_slopes(model: Prospect, parameters: Floats) -> tuple[Floats, Floats]:
@@ -67,12 +68,15 @@ def _with_slopes(model: Prospect, parameters: Floats) -> tuple[Floats, Floats]:
 
     The contents act only through their summed absorption, so one difference serves them all.
     """
-    layers, surface = parameters[:, 0], parameters[:, -1:]
-    absorption = parameters[:, 1:-1] @ model.absorption
+    layers, surface = parameters[:, 0], Surface(parameters[:, _SURFACE])
+    absorption = parameters[:, _CONTENTS] @ model.absorption
     inner = model.optics(layers, absorption)[0]
     nudge = 0.01 * absorption + 1e-4
     by_absorption = (model.optics(layers, absorption + nudge)[0] - inner) / nudge
     by_layers = (model.optics(layers + 0.01, absorption)[0] - inner) / 0.01
     inside = np.concatenate([by_layers[:, None], by_absorption[:, None] * model.absorption], axis=1)
-    slopes = np.concatenate([inside * (1 - surface[:, None]), (1 - inner)[:, None]], axis=1)
-    return surface + (1 - surface) * inner, slopes * _SPREAD[:, None]
+    whole = surface.over(model.centres_nm, inner)
+    nudged = [Surface(surface.values + 1e-4 * e).over(model.centres_nm, inner) for e in np.eye(3)]
+    outside = (np.stack(nudged, axis=1) - whole[:, None]) / 1e-4
+    slopes = np.concatenate([inside * surface.clear[:, None], outside], axis=1)
+    return whole, slopes * _SPREAD[:, None]

@@ -8,6 +8,7 @@ from ..arrays import Floats, Integers
 from ..bands import Bands
 from ..training.data import TrainingSet
 from .checks import NotLeavesError, check_leaves
+from .coating import coating_of
 from .constants import Constants, constants_at
 from .inversion import fit_leaves
 from .prospect import Prospect
@@ -15,8 +16,6 @@ from .prospect import Prospect
 # Canopies are simulated on this grid: fine where the pigments and the red edge are.
 GRID = Bands(np.r_[np.arange(404.0, 800, 4), np.arange(800.0, 2450, 8)])
 _FITTED = Bands(np.r_[np.arange(440.0, 800, 5), np.arange(800.0, 2401, 20)])
-# The most that a clean leaf's surface reflects beyond PROSPECT's.
-_BARE_SURFACE = 0.015
 # How far real leaves lie from their fit around the red edge, on average.
 _USUAL_DEPARTURE = 0.006
 
@@ -27,7 +26,7 @@ class Leaves:
 
     Reflectance is as measured, and transmittance is PROSPECT's. `mottling` is how each changes when
     the leaves of a plant differ around these: for half of them with 50% more pigment, and half with
-    50% less. `coating` is the reflectance that dust, wax or hair adds at the surface, and
+    50% less. `clear` is the (leaves, 1) share of light that gets past dust, wax or hair, and
     `trait_coats` says that the trait itself is that coating. `doubt`, from 0 to 1, is how far the
     leaves depart from PROSPECT, and so how far its transmittance may be out.
     """
@@ -37,7 +36,7 @@ class Leaves:
     reflectance: Floats
     transmittance: Floats
     mottling: tuple[Floats, Floats]
-    coating: Floats
+    clear: Floats
     trait_coats: bool
     doubt: float
 
@@ -52,6 +51,8 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
             "model",
         )
     measured = data.reflectance @ data.bands.weights(fitted)
+    coating = coating_of(fitted, measured, data.target)
+    measured, clear = (coating.washed, coating.clear) if coating else (measured, 1.0)
     fit = fit_leaves(Prospect(constants_at(fitted)), measured)
     rows = np.flatnonzero(check_leaves(fitted, measured, fit))
 
@@ -61,18 +62,17 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
     model, layers, contents = Prospect(constants), fit.layers[rows], fit.contents[rows]
     even = model(layers, contents)
     paler, darker = (model(layers, contents * (share, share, 1, 1, 1, 1)) for share in (0.5, 1.5))
-    reflected, transmitted = ((paler[i] + darker[i]) / 2 - even[i] for i in range(2))
-    by_trait = _coating(fitted, measured[rows], data.target[rows])
-    coating = by_trait if by_trait.any() else np.maximum(fit.surface[rows] - _BARE_SURFACE, 0)
+    clear = (clear * fit.surface.clear)[rows]
+    reflected, transmitted = (clear * ((paler[i] + darker[i]) / 2 - even[i]) for i in range(2))
     departure = (measured - fit.reflectance)[rows].mean(axis=0)[fitted.between((640, 800))]
     return Leaves(
         rows,
         constants,
         np.clip(data.reflectance[rows] @ data.bands.weights(grid), 0.002, 0.9).astype(np.float32),
-        ((1 - fit.surface[rows, None]) * even[1]).astype(np.float32),
+        (clear * even[1]).astype(np.float32),
         (reflected.astype(np.float32), transmitted.astype(np.float32)),
-        coating.astype(np.float32)[:, None],
-        bool(by_trait.any()),
+        np.minimum(clear, 1).astype(np.float32),
+        coating is not None,
         min(float(departure.std()) / _USUAL_DEPARTURE, 1) if len(departure) else 1.0,
     )
 
@@ -82,19 +82,3 @@ def _measured_part(grid: Bands, measured: Bands) -> Bands:
     part = grid.take(measured.distance_nm(grid.centres_nm) <= 4)
     widths_nm = np.interp(part.centres_nm, measured.centres_nm, measured.widths_nm)
     return Bands(part.centres_nm, np.maximum(part.widths_nm, widths_nm))
-
-
-def _coating(bands: Bands, reflectance: Floats, target: Floats) -> Floats:
-    """How much the trait brightens each leaf where pigments absorb all that gets inside.
-
-    It is 0 unless the trait and that brightness rise together.
-    """
-    visible = bands.between((440, 690))
-    if not visible.any():
-        return np.zeros(len(target))
-    floor = reflectance[:, visible].min(axis=1)
-    if np.min(np.corrcoef(np.argsort(np.argsort([floor, target])))) < 0.5:
-        return np.zeros(len(target))
-    low, high = target <= np.quantile(target, 1 / 3), target >= np.quantile(target, 2 / 3)
-    brighter = np.median(floor[high]) - np.median(floor[low])
-    return max(brighter, 0) / (target[high].mean() - target[low].mean()) * (target - target.min())

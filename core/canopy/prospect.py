@@ -16,7 +16,7 @@ class Prospect:
     """The model at the bands of some constants."""
 
     def __init__(self, constants: Constants) -> None:
-        self.absorption = constants.absorption
+        self.centres_nm, self.absorption = constants.bands.centres_nm, constants.absorption
         index = constants.refractive_index
         self._first_in = _surface_transmission(index, 40)
         self._diffuse_in = _surface_transmission(index, 90)

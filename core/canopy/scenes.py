@@ -65,11 +65,11 @@ class Scenes:
         )
         through = leaves.transmittance[which] + mottled * leaves.mottling[1][which]
 
-        # Transmittance is only an estimate; twigs and coatings stop light, and veins leak it.
+        # Transmittance is only an estimate; twigs stop light, and veins and pale dust leak it.
         through *= (1 + draw.normal(0.04)) * (
             1 - draw.uniform() * (0.06 * leaves.doubt + 0.15 * draw.rough)
         )
-        through *= np.exp(-draw.uniform(0.4, 1.2) * leaves.coating[which] / 0.07)
+        through *= leaves.clear[which] ** draw.uniform(-0.3, 0.2)
         through += draw.uniform(0, 0.03 * leaves.doubt) * (1 - 2 * through)
         through = np.clip(through, 0, 0.995 - reflectance)
 

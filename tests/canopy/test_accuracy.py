@@ -49,8 +49,9 @@ def test_leaf_water_is_refused_for_a_camera_that_ends_at_900_nm(data, angers):
         leafcube.map_cube(canopy.trained(angers.training, canopy.WATER), cube)
 
 
-def test_a_dust_gradient_is_recovered(angers):
-    truth, *optics = dust.dusty_leaves(angers)
-    found = dust.recovered(dust.dust_model(angers), CAMERA, dust.field(*optics, 1), truth)
-    assert found["R²"] >= 0.8
-    assert found["mapped %"] >= 90
+def test_a_dust_gradient_is_recovered_in_every_field(angers):
+    (truth, *optics), model = dust.dusty_leaves(angers), dust.dust_model(angers)
+    for number in range(1, 6):
+        found = dust.recovered(model, CAMERA, dust.field(*optics, number), truth)
+        assert found["R²"] >= 0.8
+        assert found["mapped %"] >= 90

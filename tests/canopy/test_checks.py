@@ -1,5 +1,6 @@
 import leafcube
 import numpy as np
+import progeosail
 import pytest
 from builders.farm import CAMERA_NM, FINE_NM, canopies, leaves
 from leafcube.core.bands import Bands
@@ -70,6 +71,17 @@ def test_dusty_leaves_pass_and_dust_is_seen_to_be_a_coating():
     assert not leaves_of(as_data(FINE_NM, spectra, chlorophyll), GRID).trait_coats
 
 
+@pytest.mark.parametrize(("trait", "most"), [("dust", 0.02), ("chlorophyll", 0.05)])
+def test_the_transmittance_of_dusty_leaves_is_recovered(trait, most):
+    chlorophyll, *optics = leaves()
+    dust = np.linspace(0, 6, len(chlorophyll))
+    spectra, through = add_dust(FINE_NM, *optics, dust)
+    data = as_data(FINE_NM, spectra, dust if trait == "dust" else chlorophyll)
+    found = leaves_of(data, Bands(CAMERA_NM))
+    errors = found.transmittance - through @ data.bands.weights(found.constants.bands)
+    assert np.abs(errors).mean() < most
+
+
 @pytest.mark.parametrize(
     ("shift_nm", "message"), [(20, "20 nm too long"), (-40, "40 nm too short")]
 )
@@ -81,6 +93,25 @@ def test_a_shifted_axis_is_measured(shift_nm, message):
 def test_simulated_canopies_are_not_taken_for_leaves():
     with pytest.raises(NotLeavesError, match="look like canopies"):
         leaves_of(as_data(CAMERA_NM, canopies()[1]), GRID)
+
+
+@pytest.mark.parametrize(("leaf_area", "leaf_angle"), [(3, 30), (5, 50), (6, 65)])
+def test_a_dense_even_crop_measured_only_to_900_nm_is_not_taken_for_leaves(leaf_area, leaf_angle):
+    chlorophyll, reflectance, transmittance = leaves()
+    soil, kept = constants_at(FINE).soils[1], FINE_NM <= 900
+    spectra = [
+        progeosail.run_sail(*optics, leaf_area, leaf_angle, 0.1, 30, 0, 0, rsoil0=soil)[kept]
+        for *optics, green in zip(reflectance, transmittance, chlorophyll > 35, strict=True)
+        if green
+    ]
+    with pytest.raises(NotLeavesError, match="look like canopies"):
+        leaves_of(as_data(FINE_NM[kept], np.array(spectra)), GRID)
+
+
+def test_the_darkest_real_leaves_pass(data):
+    given = real(data, "leaves/angers.csv")
+    darkest = np.argsort(given.reflectance[:, given.bands.centres_nm == 710][:, 0])[:20]
+    assert len(leaves_of(given.take(darkest), GRID).rows) == 20
 
 
 def test_a_stray_spectrum_is_left_out_and_every_canopy_stays_with_its_leaf():

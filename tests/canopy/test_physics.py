@@ -57,6 +57,8 @@ def test_the_light_that_leaves_the_top_is_the_canopy_s_albedo():
 def test_the_inversion_recovers_chlorophyll_and_transmittance():
     chlorophyll, reflectance, transmittance = (each[:20] for each in leaves())
     bands = FINE.take(slice(40, 2000, 10))
-    fit = fit_leaves(Prospect(constants_at(bands)), reflectance[:, 40:2000:10])
+    model = Prospect(constants_at(bands))
+    fit = fit_leaves(model, reflectance[:, 40:2000:10])
+    through = fit.surface.clear * model(fit.layers, fit.contents)[1]
     np.testing.assert_allclose(fit.contents[:, 0], chlorophyll, rtol=0.02)
-    np.testing.assert_allclose(fit.transmittance, transmittance[:, 40:2000:10], atol=0.01)
+    np.testing.assert_allclose(through, transmittance[:, 40:2000:10], atol=0.01)

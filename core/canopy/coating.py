@@ -1,0 +1,45 @@
+"""A trait that lies on the leaves, as dust does: how much it hides, and the leaves without it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..bands import Bands
+
+
+@dataclass(frozen=True, eq=False)
+class Coating:
+    """The (leaves, 1) share left `clear`, and the (leaves, bands) reflectance when `washed`."""
+
+    clear: Floats
+    washed: Floats
+
+
+def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | None:
+    """None, unless the trait brightens the leaves where pigments absorb all that gets inside.
+
+    A load x leaves exp(-k x) of a leaf clear. One spectrum cannot tell that from a thinner leaf,
+    but many can: a mineral has no red edge, so k is the rate at which the leaves lose theirs.
+    """
+    visible = bands.between((440, 690))
+    if not visible.any():
+        return None
+    floor = reflectance[:, visible].min(axis=1)
+    if np.min(np.corrcoef(np.argsort(np.argsort([floor, target])))) < 0.5:
+        return None
+    # Medians of the cleanest and the dustiest third, since some leaves are white or yellow.
+    low = (target <= np.quantile(target, 1 / 3)) & (target < target.max())
+    high = (target >= np.quantile(target, 2 / 3)) & (target > target[low].max())
+
+    def rise(values: Floats) -> Floats:
+        return np.median(values[high], axis=0) - np.median(values[low], axis=0)
+
+    load = (target - target.min())[:, None] / np.ptp(target)
+    edge = reflectance[:, bands.between((670, 760))]
+    step = np.ptp(edge, axis=1, keepdims=True) if edge.size else np.ones_like(load)
+    rate = np.clip(-rise(np.log(step + 1e-3)) / rise(load), 1e-3, 2)
+    clear = np.exp(-rate * load)
+    # Reflectance / clear is the washed leaf's, plus the mineral's times the odds of being hidden.
+    scaled, odds = reflectance / clear, 1 / clear - 1
+    return Coating(clear, scaled - odds * rise(scaled) / rise(odds))
