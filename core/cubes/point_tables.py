@@ -61,8 +61,8 @@ def _coordinates(table: Table, name: str) -> Floats:
         parts = [part or "0" for part in angle.groups()[1:4]] if angle else ["?"]
         if not (angle and all(part.replace(".", "", 1).isdecimal() for part in parts)):
             raise LeafcubeError(
-                f'{table.path}, line {table.lines[row]}: "{cells[row]}" under "{name}" is not a '
-                "coordinate. Write it as a plain number."
+                f'{table.where(row)}: "{cells[row]}" under "{name}" is not a coordinate. '
+                "Write it as a plain number."
             )
         sign = -1 if {angle[1], angle[5]} & set("SW-") else 1
         values[row] = sign * sum(float(part) / 60**place for place, part in enumerate(parts))

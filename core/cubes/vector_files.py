@@ -81,7 +81,7 @@ def read_features(path: Path) -> Features:
     if file.suffix.lower() in TABLE_SUFFIXES:
         from .point_tables import read_points
 
-        features = Features(path, *read_points(file), (file,))
+        features = Features(path, *read_points(path), (file,))
     else:
         features = _read_layer(path, file)
     if not len(features.geometries):

@@ -93,7 +93,7 @@ def _read_classes(path: Path) -> dict[str, float]:
     values = table.numbers(named[0])
     classes: dict[str, float] = {}
     for row, value in enumerate(values):
-        where = f'{path}, line {table.lines[row]}: "{labels[row]}"'
+        where = f'{table.where(row)}: "{labels[row]}"'
         if not 0 <= value <= MAX_KC:
             raise LeafcubeError(f"{where} needs a Kc from 0 to {MAX_KC:g}.")
         if classes.setdefault(labels[row].lower(), float(value)) != value:

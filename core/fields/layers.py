@@ -8,7 +8,7 @@ import shapely
 
 from ..errors import LeafcubeError
 from ..outputs import whole_file
-from ..spectra.tables import write_table
+from ..spectra.writing import write_table
 from .naming import free_name
 
 Columns = dict[str, np.ndarray]

@@ -17,8 +17,7 @@ from ..fields.layers import write_features
 from ..outputs import whole_file
 from ..progress import SILENT
 from ..spectra.samples import Samples
-from ..spectra.tables import write_table
-from ..spectra.writing import write_spectra
+from ..spectra.writing import write_spectra, write_table
 
 INPUTS = {
     "leaves.csv": "spectra of 160 leaves",

@@ -10,7 +10,7 @@ from ..mapping.status import BAND_NAMES, LABELS
 from ..models.opening import open_model
 from ..progress import Progress
 from ..spectra.reading import read_spectra
-from ..spectra.tables import write_table
+from ..spectra.writing import write_table
 from .checks import check_outputs
 from .requests.training import PredictRequest, PredictResult
 from .wording import describe_error, describe_shares

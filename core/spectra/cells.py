@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "nd", "n.d.", "-", "--", "–", "—"}
-    | {".", "?", "inf", "-inf", "#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}
+    {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "nd", "n.d.", "n.d", "-", "--", "–"}
+    | {"—", ".", "?", "inf", "-inf"}
+    | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}
 )
 FILL_VALUES = (-999.0, -9999.0, -99999.0, -32768.0)
 FORMULA = re.compile(r"'*[=+\-@]")
@@ -85,9 +86,12 @@ def spell(cell: str, mark: str) -> str:
             return _with_mark(cell, mark) or cell
         return f"{cell} (?)" if mark == "?" and either[1] == "." else cell
     number = cell if _PLAIN.fullmatch(cell) else _with_mark(cell, ",") or _with_mark(cell, ".")
-    if number is None:
-        return cell
-    return "" if float(number) in FILL_VALUES else number
+    return number or cell
+
+
+def is_fill(spelled: str) -> bool:
+    """Whether a cell that `spell` gave is a number that stands for a missing value."""
+    return spelled.startswith("-") and to_number(spelled) in FILL_VALUES
 
 
 def to_number(spelled: str) -> float:

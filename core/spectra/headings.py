@@ -24,6 +24,10 @@ _WAVELENGTH = re.compile(
     r"|longueurdonde|longituddeonda|comprimentodeonda|lunghezzadonda|golflengte|波长|波長|длинаволны"
     r"|^nanomet|^micromet|^micron"
 )
+_LABEL = re.compile(
+    # Not carotenoid, acid, lipid or humid.
+    "(?<!no|ac)(?<!lip|hum)id$|name$|file|no$|nr$|number$|code$|^(plot|sample|field|tree|plant)$"
+)
 _ID_NAMES = tuple(
     map(
         re.compile,
@@ -98,6 +102,11 @@ def _series(members: list[tuple[int, str]]) -> tuple[list[int], Floats] | None:
 def names_wavelength(heading: str) -> bool:
     """Whether a column's heading says that it holds wavelengths."""
     return bool(_WAVELENGTH.search(name_key(heading)))
+
+
+def is_label(heading: str) -> bool:
+    """Whether a column's heading says that it holds names or numbers of things, not values."""
+    return bool(_LABEL.search(name_key(heading)))
 
 
 def find_id(columns: Columns) -> str | None:

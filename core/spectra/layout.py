@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from itertools import pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from .cells import MISSING, is_number, name_key
 from .delimited import JOINT
 
 _TOP_ROWS = 200
+_TITLE_ROWS = 30
 _BLANK = JOINT + " \t\n\xa0"
 _SUMMARIES = re.compile(
     r"(grand|sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median"
-    r"|sd|std|stdev|stddev|min|max|minimum|maximum|count"
+    r"|sd|se|cv|std|stdev|stddev|min|max|minimum|maximum|count"
 )
+_LOGGED = re.compile("smp|avg|min|max|tot|std|wvc|tmn|tmx|etsz|rso")
 _UNITS = re.compile(
     r"[(\[].*[)\]]|.*[/%°²].*|units?:?|-|[nµμumck]?[mg]|[kh]?pa|h|deg ?[cf]?|[ck]|fraction|percent"
     r"|[µμum]?[gjw] c?m.?-?2.*|y+-m+-d+"
@@ -26,9 +29,10 @@ _KEY_HEADING = re.compile(
 
 
 class Layout(NamedTuple):
-    """The places of the header and the data, the row of units or "", and the totals' labels."""
+    """The header's place and headings, the data's places, the row of units, and totals' labels."""
 
     header: int
+    names: list[str]
     body: list[int]
     units: str
     totals: list[str]
@@ -41,8 +45,9 @@ def find_table(rows: list[str]) -> Layout | None:
         return None
     if _starts_with_station(rows, places):
         places = places[2:]
-    top = _header(rows, places)
+    top, names = _two_row_header(rows, places) or (_header(rows, places), [])
     header, body = places[top], places[top + 1 :]
+    names = [" ".join(name.split()) for name in names or rows[header].split(JOINT)]
     wide = len(_filled(rows[header])) > 1
     body = [
         place
@@ -50,18 +55,59 @@ def find_table(rows: list[str]) -> Layout | None:
         if rows[place] != rows[header] or is_number(rows[header].partition(JOINT)[0])
         if not (rows[place].startswith("#") and _is_remark(rows[place]))
     ]
-    has_units = len(body) > 1 and _is_units(rows[body[0]]) and _has_number(rows[body[1]])
-    units = rows[body.pop(0)] if has_units else ""
+    # Under the units, a logger says how it summed up each column. Dashes alone say nothing.
+    above_data = len(list(takewhile(lambda place: not _has_number(rows[place]), body[:3])))
+    units = ""
+    if 0 < above_data < min(3, len(body)):
+        first, *others = (rows[place] for place in body[:above_data])
+        said = (cell.lower() for row in others for cell in _filled(row))
+        if (_is_units(first) or set(_filled(first)) == {"-"}) and all(map(_LOGGED.fullmatch, said)):
+            units, body = first, body[above_data:]
 
     totals: list[str] = []
     while len(body) > 1 and wide:
         cells = _filled(rows[body[-1]])
-        if _SUMMARIES.fullmatch(name_key(cells[0])) and all(map(is_number, cells[1:9])):
+        if is_summary(cells[0]) and all(map(is_number, cells[1:9])):
             totals.insert(0, cells[0])
         elif not _is_footer(cells, apart=body[-1] - body[-2] > 1):
             break
         body.pop()
-    return Layout(header, body, units, totals)
+    return Layout(header, names, body, units, totals)
+
+
+def is_summary(cell: str) -> bool:
+    """Whether the cell labels a row of totals, means or spreads."""
+    return bool(_SUMMARIES.fullmatch(name_key(cell)))
+
+
+def _two_row_header(rows: list[str], places: list[int]) -> tuple[int, list[str]] | None:
+    """Which of `places` ends a header such as "Weight (g)" over "Clean" and "Dusty", and its names.
+
+    One heading spans several below it, and another, such as "Plot", has nothing new below it.
+    """
+    for index in range(1, min(len(places) - 1, _TITLE_ROWS)):
+        above, below, data = (rows[place] for place in places[index - 1 : index + 2])
+        if places[index] - places[index - 1] > 1 or _has_number(above) or not _has_number(data):
+            continue
+        pairs = list(
+            zip_longest(*(map(str.strip, row.split(JOINT)) for row in (above, below)), fillvalue="")
+        )
+        numbers = [low for _, low in pairs if is_number(low)]
+        counts_from_one = all(
+            a == "1" or a == str(int(b) + 1) for b, a in pairwise(["0", *numbers])
+        )
+        if _is_units(below) or not counts_from_one or pairs[0][1] not in ("", pairs[0][0]):
+            continue
+        names, group, spans = [], "", False
+        for high, low in pairs:
+            low = "" if low == high else low
+            spans |= bool(group and low and not high)
+            group = (high or group) if low else ""
+            name, bracket, units = group.partition("(")
+            names.append(f"{name} {low} {bracket}{units}" if low else high)
+        if spans and pairs[0][0]:
+            return index, names
+    return None
 
 
 def _starts_with_station(rows: list[str], places: list[int]) -> bool:

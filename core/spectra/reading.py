@@ -48,6 +48,8 @@ def read_spectra(paths: Sequence[Path]) -> Samples:
             seen.update(map(_real, parts[-1].files))
     if sum(map(len, parts)) > MAX_SAMPLES:
         raise LeafcubeError(f"There are more than {MAX_SAMPLES:,} spectra. Give fewer files.")
+    for fault in _cut_short(parts).values():
+        raise LeafcubeError(fault)
     return with_notes(merge(_told_apart(parts)), *notes)
 
 
@@ -115,6 +117,9 @@ def _read_folder(folder: Path, seen: set[Path], notes: list[str]) -> list[Sample
         raise LeafcubeError(
             next(iter(faults.values()), None) or f"{folder} holds no spectra. {_WHAT_IS_READ}"
         )
+    short = _cut_short(parts)
+    faults |= {part.files[0]: fault for part, fault in short.items()}
+    parts = [part for part in parts if part not in short]
     if names := [path.name for path in strays if _real(path) not in seen]:
         notes.append(f"Skipped files in {folder} that hold no spectra: {listing(names)}.")
     notes += [f"Skipped a file: {fault}" for fault in list(faults.values())[:5]]
@@ -138,6 +143,24 @@ def _files_in(folder: Path) -> Iterator[Path]:
 def _visible(names: list[str]) -> list[str]:
     shown = (name for name in names if not name.startswith((".", "~$", "__MACOSX")))
     return sorted(shown, key=lambda name: re.sub("[0-9]+", lambda n: n[0].zfill(20), name.lower()))
+
+
+def _cut_short(parts: list[Samples]) -> dict[Samples, str]:
+    """Single spectra that stop partway along the bands that most others have, with a message each.
+
+    Many text formats do not state their length, and one such file would shorten all the spectra.
+    """
+    counts = Counter(part.bands.centres_nm.tobytes() for part in parts)
+    usual = max(parts, key=lambda part: counts[part.bands.centres_nm.tobytes()], default=None)
+    if usual is None or counts[whole := usual.bands.centres_nm.tobytes()] < 2:
+        return {}
+    return {
+        part: f"{part.files[0]} looks cut short: it covers {part.bands}, and most files "
+        f"{usual.bands}. Copy it again, or leave it out."
+        for part in parts
+        if len(part) == 1 == counts[own := part.bands.centres_nm.tobytes()]
+        and whole.startswith(own)
+    }
 
 
 def _without_copies(parts: list[Samples], notes: list[str]) -> list[Samples]:

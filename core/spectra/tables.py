@@ -1,9 +1,8 @@
-"""The one reader and writer of the tables that users save: CSV, other text, and workbooks."""
+"""The one reader of the tables that users save: CSV, other text, and workbooks."""
 
-import csv
-import io
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +11,17 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import LeafcubeError
-from ..outputs import whole_file
 from . import cells
 from .delimited import JOINT, split_rows
+from .headings import is_label
 from .layout import find_table
 from .text import read_bytes, read_text
 from .workbooks import MAX_CELLS, SIGNATURES, read_sheets
 
 MAX_TABLE_BYTES = 1_000_000_000
 MAX_COLUMNS = 200_000
+# The column that says which worksheet a sample is from, where several were read.
+SHEET_COLUMN = "worksheet"
 
 _ROWS_AT_ONCE = 256
 _COMMA_DECIMALS = str.maketrans(",.", ".!")
@@ -32,7 +33,8 @@ class Table:
 
     Each of `rows` holds one cell for each name, joined by `JOINT`, and `lines` are their line
     numbers in the file. `separator` is "" for a workbook. `notes` say what was left out, and
-    `units` holds the cells of a row of units under the header, by heading.
+    `units` holds the cells of a row of units under the header, by heading. `titles` are the lines
+    above the header, and `sheet` names the worksheet where the workbook has several.
     """
 
     path: Path
@@ -42,9 +44,22 @@ class Table:
     separator: str = ""
     notes: tuple[str, ...] = ()
     units: dict[str, str] = field(default_factory=dict)
+    titles: tuple[str, ...] = ()
+    sheet: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def name(self) -> str:
+        """The file's name, with the worksheet's."""
+        return f"{self.path.name} ({self.sheet})" if self.sheet else self.path.name
+
+    def where(self, *rows: int) -> str:
+        """The file and the lines of one or two rows, to start a message."""
+        lines = " and ".join(str(self.lines[row]) for row in rows)
+        sheet = f" ({self.sheet})" if self.sheet else ""
+        return f"{self.path}{sheet}, line{'s' * (len(rows) > 1)} {lines}"
 
     def find(self, name: str) -> str | None:
         """The heading that is `name`, whatever its case, spacing or units in brackets."""
@@ -53,7 +68,7 @@ class Table:
     def text(self, name: str) -> tuple[str, ...]:
         """A column's cells, with "" for a missing value and numbers as Python reads them."""
         place = self._place(name)
-        return self.spelled([row.split(JOINT, place + 1)[place] for row in self.rows])
+        return self.spelled([row.split(JOINT, place + 1)[place] for row in self.rows], name)
 
     @cached_property
     def columns(self) -> dict[str, tuple[str, ...]]:
@@ -65,10 +80,15 @@ class Table:
         places = [self._place(name) for name in names]
         split = (row.split(JOINT, max(places, default=0) + 1) for row in self.rows)
         chosen = [[row[place] for place in places] for row in split]
-        return {name: self.spelled([row[i] for row in chosen]) for i, name in enumerate(names)}
+        return {
+            name: self.spelled([row[i] for row in chosen], name) for i, name in enumerate(names)
+        }
 
-    def spelled(self, column: Sequence[str]) -> tuple[str, ...]:
-        """One variable's cells, read with their own decimal mark or else with the table's."""
+    def spelled(self, column: Sequence[str], heading: str) -> tuple[str, ...]:
+        """One variable's cells, read with their own decimal mark or else with the table's.
+
+        A number such as -999 is a missing value, unless the heading is that of a label.
+        """
         distinct = set(column)
         stripped = [cell.strip() for cell in distinct]
         mark = cells.decimal_mark(stripped)
@@ -81,6 +101,10 @@ class Table:
             whole = any(cell.isdecimal() and len(cell) == 3 for cell in stripped)
             mark = "?" if whole else "," if any("," in cell for cell in stripped) else "."
         spellings = {cell: cells.spell(cell, mark) for cell in distinct}
+        if not is_label(heading):
+            spellings = {
+                cell: "" if cells.is_fill(each) else each for cell, each in spellings.items()
+            }
         return tuple(spellings[cell] for cell in column)
 
     def numbers(self, name: str) -> Floats:
@@ -157,41 +181,47 @@ class Table:
     def _number(self, cell: str, row: int, name: str) -> float:
         value = cells.to_number(cell)
         if math.isnan(value) and cells.is_ambiguous(cell):
-            where = f'{self.path}, line {self.lines[row]}, column "{name}"'
-            raise LeafcubeError(f"{where}: {cells.ambiguity(cell)}")
+            raise LeafcubeError(f'{self.where(row)}, column "{name}": {cells.ambiguity(cell)}')
         return value
 
 
 def read_table(path: Path) -> Table:
     """The table in a text file, or the largest one in a workbook."""
-    return read_tables(path)[0]
+    return max(read_tables(path), key=lambda table: len(table) * len(table.header))
 
 
 def read_tables(path: Path) -> list[Table]:
-    """The table in a text file, or that of each of a workbook's sheets, the largest first."""
+    """The table in a text file, or that of each of a workbook's sheets.
+
+    One worksheet can be named as QGIS names it: `lab.xlsx|layername=Results`.
+    """
+    asked = re.search(r"\|layername=([^|]*)", str(path))
+    path = Path(str(path).partition("|")[0]) if asked else path
     if read_bytes(path, 4, only_start=True) in SIGNATURES:
         sheets, separator = read_sheets(path, read_bytes(path, MAX_TABLE_BYTES)), ""
     else:
         rows, separator = split_rows(path, read_text(path, MAX_TABLE_BYTES))
         sheets = {"": rows}
-    found = {name: table_in(path, rows, separator) for name, rows in sheets.items()}
+    found = {name: _table_in(path, rows, separator) for name, rows in sheets.items()}
     tables = {name: table for name, table in found.items() if table is not None}
     if not tables:
         raise LeafcubeError(f"{path} is empty. Check that it was saved.")
-    if len(tables) > 1:
-        tables = {
-            name: replace(table, notes=(f'{path.name}: read the sheet "{name}".', *table.notes))
-            for name, table in tables.items()
-        }
-    return sorted(tables.values(), key=lambda table: -len(table) * len(table.header))
+    if len(sheets) == 1:
+        return list(tables.values())
+    if asked and asked[1] not in tables:
+        raise LeafcubeError(
+            f'{path} has no table on a worksheet "{asked[1]}". Name one of: '
+            f"{cells.listing(list(tables), 20)}."
+        )
+    names = [asked[1]] if asked else list(tables)
+    return [replace(tables[name], sheet=name if len(tables) > 1 else "") for name in names]
 
 
-def table_in(path: Path, rows: list[str], separator: str) -> Table | None:
+def _table_in(path: Path, rows: list[str], separator: str) -> Table | None:
     """The table among a file's rows, without its empty columns. None if all rows are empty."""
     if (layout := find_table(rows)) is None:
         return None
-    top, body, units, totals = layout
-    names = [" ".join(name.split()) for name in rows[top].split(JOINT)]
+    top, names, body, units, totals = layout
     kept = [rows[place] for place in body]
     if separator not in ("", ",") and kept and all(_overhang(row, names) == 1 for row in kept):
         names.insert(0, "")  # R writes no heading over its row names
@@ -225,7 +255,8 @@ def table_in(path: Path, rows: list[str], separator: str) -> Table | None:
     header = _distinct(names)
     stated = zip(header, map(str.strip, kept.pop().split(JOINT)), strict=True)
     by_name = {name: unit for name, unit in stated if unit}
-    return Table(path, header, tuple(kept), lines, separator, notes, by_name)
+    titles = tuple(row.replace(JOINT, " ").strip() for row in rows[:top] if row.strip(JOINT))
+    return Table(path, header, tuple(kept), lines, separator, notes, by_name, titles)
 
 
 def _overhang(row: str, names: list[str]) -> int:
@@ -256,39 +287,3 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
             name = f"{first} ({seen[first]})"
         seen[name] = 1
     return tuple(seen)
-
-
-def csv_cell(value: object) -> str:
-    """A value as a CSV holds it. An apostrophe keeps a spreadsheet from running text."""
-    if isinstance(value, float | np.floating):
-        digits = 7 if isinstance(value, np.float32) else 12
-        return f"{value:.{digits}g}" if math.isfinite(value) else ""
-    text = "" if value is None else str(value)
-    is_formula = cells.FORMULA.match(text.lstrip()) and math.isnan(cells.to_number(text))
-    return "'" + text.lstrip() if is_formula else text
-
-
-def write_table(
-    path: Path,
-    header: Sequence[str],
-    rows: Iterable[Iterable[object]],
-    numbers: Floats | None = None,
-) -> None:
-    """Write a UTF-8 CSV file. NaN and None are left empty.
-
-    Each row is continued by its row of `numbers`, which are written many times faster.
-    """
-    with (
-        whole_file(path) as draft,
-        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(map(csv_cell, header))
-        if numbers is None:
-            writer.writerows(map(csv_cell, row) for row in rows)
-            return
-        pattern = ",%.8g" * numbers.shape[1] + "\r\n"
-        for row, values in zip(rows, numbers, strict=True):
-            line = io.StringIO()
-            csv.writer(line).writerow(map(csv_cell, row))
-            file.write(line.getvalue()[:-2] + (pattern % tuple(values.tolist())).replace("nan", ""))

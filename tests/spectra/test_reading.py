@@ -180,6 +180,29 @@ def test_a_folder_is_read_in_order_and_its_strays_are_named(tmp_path):
     )
 
 
+def test_a_text_file_cut_at_a_line_end_is_not_a_shorter_spectrum(tmp_path):
+    named = made.sig(LEAF).replace("data=", "instrument= HI: 1 (HR-1024i)\r\ndata=")
+    counted = made.ocean_optics(LEAF).replace(b"\r\n>", b"\r\nNombre de pixels: 99\r\n>", 1)
+    for name, content in (("a.sig", named), ("a.txt", counted)):
+        with pytest.raises(LeafcubeError, match="cut short"):
+            read(tmp_path, content, name)
+    files = [save(tmp_path / "day" / f"{name}.sig", made.sig(LEAF)) for name in "ab"]
+    files.append(save(tmp_path / "day" / "c.sig", made.sig(LEAF[:30], NM[:30])))
+    samples = read_spectra([tmp_path / "day"])
+    assert (samples.ids, len(samples.bands)) == (("a", "b"), len(NM))
+    assert "c.sig looks cut short" in samples.notes[0]
+    with pytest.raises(LeafcubeError, match=r"c\.sig looks cut short"):
+        read_spectra(files)
+
+
+def test_every_worksheet_of_new_samples_reflectance_is_read(tmp_path):
+    halved = wide_rows(scale=0.5)
+    book = as_workbook(Transmittance=halved, Oak=WIDE[:4], Elm=WIDE[:1] + WIDE[4:], Copy=halved)
+    samples = read(tmp_path, book, "t.xlsx")
+    np.testing.assert_allclose(samples.reflectance, leaves())
+    assert samples.columns["worksheet"] == ("Oak",) * 3 + ("Elm",) * 3
+
+
 def test_files_of_one_name_in_two_folders_stay_two_samples(tmp_path):
     for day, values in zip(("day1", "day2"), leaves(2), strict=True):
         save(tmp_path / day / "leaf00000.asd", made.asd(values))

@@ -1,5 +1,5 @@
 import pytest
-from builders.spectra import NM, as_workbook, leaves, save
+from builders.spectra import NM, as_text, as_workbook, leaves, save
 from leafcube.core.bands import Bands
 from leafcube.core.errors import LeafcubeError
 from leafcube.core.spectra.samples import Samples
@@ -7,7 +7,8 @@ from leafcube.core.spectra.sheets import join_sheet
 
 
 def join(folder, ids, sheet, **columns):
-    samples = Samples(tuple(ids), Bands(NM), leaves(len(ids)), columns)
+    ids = tuple(ids)
+    samples = Samples(ids, Bands(NM), leaves(len(ids)), columns)
     return join_sheet(samples, save(folder / "lab.csv", sheet))
 
 
@@ -40,8 +41,8 @@ def test_names_match_as_people_type_them(tmp_path, ids, names, rows):
 def test_both_sides_leftovers_are_listed(tmp_path):
     notes = join(tmp_path, ["a", "b"], "id,chl\nb,1\nc,2\n").notes
     assert notes[1:] == (
-        "Samples without a row in lab.csv: a.",
         "Rows of lab.csv without a sample: c.",
+        "Samples without a row in lab.csv: a.",
     )
 
 
@@ -98,3 +99,97 @@ def test_a_plots_numbered_readings_are_averaged_unless_each_has_a_sample(tmp_pat
     assert join(tmp_path, ["101_2", "101_1", "102_3"], sheet).columns["SPAD"] == ("35", "30", "44")
     with pytest.raises(LeafcubeError, match="listed twice"):
         join(tmp_path, ["101a", "101b", "102a", "102b"], sheet)
+
+
+PLOTS = {"11": (30, 31, 35), "12": (40, 42, 47), "13": (50, 53, 53)}
+
+
+def readings(header, line):
+    lines = (
+        line(plot, leaf, value)
+        for plot, values in PLOTS.items()
+        for leaf, value in enumerate(values, 1)
+    )
+    return "\n".join([header, *lines])
+
+
+def across(*header):
+    return [*header, *([int(plot), *values] for plot, values in PLOTS.items())]
+
+
+READINGS = {
+    "uncounted": readings("Plot,SPAD", lambda plot, _, value: f"{plot},{value}"),
+    "plants": readings("Plot,Plant,SPAD", "{},{},{}".format),
+    "timed": readings("Plot,When,SPAD", "{},2024-06-01 10:0{}:00,{}".format),
+    "named once": readings("Plot,Leaf,SPAD", lambda p, n, v: f"{p * (n == 1)},{n},{v}"),
+    "with summaries": readings(
+        "Plot,Leaf,SPAD", lambda p, n, v: f"{p},{n},{v}" + f"\n{p},SD,2" * (n == 3)
+    ),
+    "lines counted": readings("No.,Plot,SPAD", lambda p, n, v: f"{3 * (int(p) - 11) + n},{p},{v}"),
+    "across": as_text(across(["Plot", "SPAD 1", "SPAD 2", "SPAD 3"])),
+    "one heading thrice": as_text(across(["Plot", "SPAD", "SPAD", "SPAD"])),
+    "one heading over three": as_workbook(
+        "A1:A2", only=across(["Plot", "SPAD", None, None], [None, 1, 2, 3])
+    ),
+}
+
+
+@pytest.mark.parametrize("how", READINGS)
+def test_a_plots_readings_give_their_mean_however_they_are_laid_out(tmp_path, how):
+    joined = join(tmp_path, map(str, range(1, 15)), READINGS[how])
+    assert joined.columns["SPAD"] == ("",) * 10 + ("32", "43", "52", "")
+
+
+@pytest.mark.parametrize("column", ["Date,2024-06-0{}", "Nitrogen,N{}", "Week,{}"])
+def test_dates_and_treatments_are_not_averaged(tmp_path, column):
+    name, cell = column.split(",")
+    sheet = readings(f"Plot,{name},SPAD", f"{{}},{cell},{{}}".format)
+    with pytest.raises(LeafcubeError, match=f'Keep the rows of one "{name}"'):
+        join(tmp_path, PLOTS, sheet)
+
+
+def test_a_count_of_the_lines_yields_to_the_plots_numbers(tmp_path):
+    assert join(tmp_path, "123", "No.,Plot,x\n1,3,5\n2,1,6\n3,2,7\n").sheet_rows == (1, 2, 0)
+    assert join(tmp_path, "1234", "ID,Plot,x\n1,4,5\n2,3,6\n").sheet_rows == (-1, -1, 1, 0)
+    assert join(tmp_path, "123", "ID,Tube no,x\n1,3,5\n2,1,6\n3,2,7\n").sheet_rows == (0, 1, 2)
+    leaves_by_plot = "No.,Plot,x\n1,1,5\n2,1,6\n3,2,7\n4,2,8\n"
+    assert join(tmp_path, "1234", leaves_by_plot).sheet_rows == (0, 1, 2, 3)
+
+
+def test_plots_that_are_only_counted_join_by_their_attribute(tmp_path):
+    joined = join(tmp_path, "1234", "Plot,x\n1,5\n2,6\n", PLOT_ID=("", "2", "1", ""))
+    assert joined.sheet_rows == (-1, 1, 0, -1)
+
+
+def test_worksheets_of_other_samples_and_of_other_traits_are_all_joined(tmp_path):
+    book = as_workbook(
+        raw=[["id", "A663", "A645"], ["a", 0.5, 0.2], ["b", 0.6, 0.3], ["c", 0.7, 0.4]],
+        oak=[["id", "chl"], ["a", 1], ["b", 2]],
+        elm=[["ID", "Chl"], ["c", 3]],
+    )
+    columns = join(tmp_path, "abc", book).columns
+    assert (columns["chl"], columns["A645"]) == (("1", "2", "3"), ("0.2", "0.3", "0.4"))
+
+
+def test_worksheets_that_each_count_their_leaves_from_one(tmp_path):
+    book = as_workbook(oak=[["Leaf", "chl"], [1, 10], [2, 20]], elm=[["Leaf", "chl"], [1, 30]])
+    joined = join(tmp_path, ["Elm_1", "Oak_2", "Oak_1"], book)
+    assert joined.columns["chl"] == ("30", "20", "10")
+    assert joined.columns["worksheet"] == ("elm", "oak", "oak")
+    assert len(set(joined.sheet_rows)) == 3
+    by_column = join(tmp_path, "121", book, species=("Elm", "Oak", "Oak"))
+    assert by_column.columns["chl"] == ("30", "20", "10")
+
+
+def test_worksheets_that_disagree_are_kept_apart_or_named(tmp_path):
+    book = as_workbook(June=[["id", "chl"], ["a", 1]], July=[["id", "chl"], ["a", 2]])
+    assert join(tmp_path, "a", book).columns == {"June chl": ("1",), "July chl": ("2",)}
+    samples = Samples(("a",), Bands(NM), leaves(1))
+    assert join_sheet(samples, tmp_path / "lab.csv|layername=July").columns == {"chl": ("2",)}
+    with pytest.raises(LeafcubeError, match="Name one of: June, July"):
+        join_sheet(samples, tmp_path / "lab.csv|layername=May")
+
+
+def test_a_fill_number_is_missing_as_a_value_but_not_as_an_id(tmp_path):
+    joined = join(tmp_path, ["-999", "7"], "id,Carotenoid\n-999,1\n7,-999\n")
+    assert joined.columns["Carotenoid"] == ("1", "")

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from builders.spectra import as_text, as_workbook, save
 from leafcube.core.errors import LeafcubeError
-from leafcube.core.spectra.tables import read_table, write_table
+from leafcube.core.spectra.tables import read_table
 from leafcube.core.spectra.text import read_text
+from leafcube.core.spectra.writing import write_table
 
 ROWS = [
     ["id", "Espèce", "Chl (µg/cm²)", "area"],
@@ -38,6 +39,7 @@ SAVED = {
     "comments": f"# made by hand, in June\n{TOP}\n# first tray\n{BODY}",
     "group headings": "Details,,Values,\n" + CLEAN,
     "units": f"{TOP}\n,,µg/cm²,mm²\n{BODY}",
+    "dashes for units": f"{TOP}\n-,-,-,-\n{BODY}",
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,,\n\n"),
     "footer": CLEAN + "Mean,,4.49,1394.9\n\nExported by the lab\n",
     "repeated header": CLEAN.replace("\n008", f"\n{TOP}\n008"),
@@ -121,6 +123,14 @@ def test_a_stray_cell_in_a_workbooks_far_corner_is_refused_unread(tmp_path):
 def test_a_row_of_units_is_kept_apart(tmp_path):
     table = read_table(save(tmp_path / "t.csv", ",day,high,wind\n,,°F,mph\n,1,70,5\n"))
     assert (len(table), table.units) == (1, {"high": "°F", "wind": "mph"})
+
+
+@pytest.mark.parametrize("first", ["", "id"])
+def test_a_heading_over_several_columns_is_part_of_their_names(tmp_path, first):
+    text = f"Dust\nid,Weight (g),,area\n{first},clean,dusty,\na,1,2,3\nb,4,5,6\n"
+    table = read_table(save(tmp_path / "t.csv", text))
+    assert table.header == ("id", "Weight clean (g)", "Weight dusty (g)", "area")
+    assert table.lines == (4, 5)
 
 
 def test_a_table_without_a_header_keeps_its_first_row(tmp_path):

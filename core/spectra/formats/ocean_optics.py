@@ -16,6 +16,8 @@ from .listing import check_count, mentions, read_listing, setting
 
 _MARKER = r">>>>>[^<>\n]{1,80}<<<<<"
 _MOST_PERCENT = 160
+# "Number of Pixels in Processed Spectrum: 2048", and its translations.
+_PIXEL_COUNT = re.compile(r"p[ií]xel[^:\n]{0,60}: *([0-9]+)\s*$", re.IGNORECASE | re.MULTILINE)
 
 
 def recognises(path: Path, start: bytes) -> bool:
@@ -24,7 +26,8 @@ def recognises(path: Path, start: bytes) -> bool:
 
 def read(path: Path) -> Samples:
     top, numbers = read_listing(path, _MARKER)
-    check_count(path, numbers, setting(top, "Number of Pixels in (?:Processed )?Spectrum"))
+    for count in _PIXEL_COUNT.findall(top)[-1:]:
+        check_count(path, numbers, count)
     axis = setting(top, "XAxis mode")
     if re.search("pixel|raman|wavenumber|hertz", axis, re.IGNORECASE):
         raise LeafcubeError(f'{path} is listed by "{axis[:40]}". Export it by wavelength.')

@@ -14,8 +14,9 @@ from ..columns import Columns
 from ..conversion import file_id, in_nanometres, over_reference, to_samples, with_notes
 from ..delimited import JOINT
 from ..headings import Wavelengths, find_id, find_wavelengths, names_wavelength
+from ..merging import merge
 from ..samples import Level, Samples, take
-from ..tables import MAX_CELLS, Table, read_tables
+from ..tables import MAX_CELLS, SHEET_COLUMN, Table, read_tables
 
 SUFFIXES = (
     ".csv",
@@ -50,12 +51,38 @@ class NoSpectraError(LeafcubeError):
 
 
 def read(path: Path) -> Samples:
-    tables = read_tables(path)
+    """A table's spectra. Of a workbook, those of each worksheet that brings new samples."""
+    tables = sorted(read_tables(path), key=lambda table: "refl" not in table.sheet.lower())
+    parts, ids, skipped, faults = [], set[str](), [], []
     for table in tables:
-        if (samples := _spectra_in(table)) is not None:
-            return with_notes(_without_empty(samples), *table.notes)
-    raise NoSpectraError(
-        f"{path} holds no spectra: neither its headings ({listing(tables[0].header, 5)}) nor a "
+        try:
+            if _NOT_REFLECTANCE.fullmatch(name_key(table.sheet)):
+                raise _not_reflectance(path, table.sheet)
+            samples = _spectra_in(table)
+        except LeafcubeError as error:
+            samples = None
+            faults.append(error)
+        if samples is None or ids.intersection(samples.ids):
+            skipped.append(table.sheet)
+            continue
+        ids.update(samples.ids)
+        parts.append((table.sheet, with_notes(_without_empty(samples), *table.notes)))
+    if not parts:
+        raise (faults or [_no_spectra(tables[0])])[0]
+    samples = parts[0][1]
+    if len(parts) > 1:
+        named = [
+            replace(part, columns={SHEET_COLUMN: (sheet,) * len(part), **part.columns})
+            for sheet, part in parts
+        ]
+        samples = replace(merge(named), files=(path,))
+    note = f"{path.name}: left out worksheets without new samples' spectra: {listing(skipped)}."
+    return with_notes(samples, note, *map(str, faults)) if skipped else samples
+
+
+def _no_spectra(table: Table) -> NoSpectraError:
+    return NoSpectraError(
+        f"{table.path} holds no spectra: neither its headings ({listing(table.header, 5)}) nor a "
         "column list wavelengths, as 400, R400 or 0.4 do. If it is a lab sheet, give it with "
         "--traits."
     )
@@ -136,12 +163,13 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
     chosen, ids, values = _reflectance_only(table.path, names, values)
     columns = {"id": tuple(ids)}
     if not named and not re.fullmatch(r"column \d+", axis):
-        columns = {axis: table.spelled(ids)}  # the corner names the variable in the headings
+        columns = {axis: table.spelled(ids, axis)}  # the corner names the variable in the headings
     skipped = {*down.places, *down.others}
     numbers = {name: place for place, name in enumerate(table.header)}
     for row in (row for row in range(len(table)) if row not in skipped and labels[row]):
         cells = table.rows[row].split(JOINT)
-        columns.setdefault(labels[row], table.spelled([cells[numbers[name]] for name in chosen]))
+        own = [cells[numbers[name]] for name in chosen]
+        columns.setdefault(labels[row], table.spelled(own, labels[row]))
     samples = _assemble(table.path, down, np.ascontiguousarray(values), columns)
     kept = set(chosen)
     return _left_out(samples, [name for name in candidates if name not in kept])
@@ -229,7 +257,7 @@ def _assemble(path: Path, wavelengths: Wavelengths, values: Floats, given: Colum
     name = find_id(columns)
     named = columns[name] if name else [""] * len(values)
     ids = [each or f"{file_id(path)} row{row + 1}" for row, each in enumerate(named)]
-    if name in ("id", "column 1"):
+    if name and name.lower() in ("id", "column 1"):
         del columns[name]
     samples = to_samples(path, ids, wavelengths.values, values, fwhm_nm=fwhm_nm)
     return replace(samples, columns=columns, level=level)

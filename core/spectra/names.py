@@ -1,0 +1,85 @@
+"""Finding samples' names in a sheet's column, however people and instruments spell them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+_EXTENSION = re.compile(r"(\.(asd|sed|sig|txt|csv|ref|rad|spectrum|sco|mn|dat|sli|tif|hdr))+$")
+# A number after a separator, ViewSpec's five digits, "rep 2", or a letter after a number.
+_REPLICATES = tuple(
+    map(
+        re.compile,
+        (
+            r"(?<=.)[\W_]+(?:r|t|rep|scan)?[\W_]?[0-9]{1,5}$",
+            r"(?<=.)[\W_]?00[0-9]{3}$|(?<=.)0[0-9]{4}$",
+            r"(?<=[0-9])[\W_]?(?:[a-f]|(?:r|rep)[0-9]{1,2})$",
+        ),
+    )
+)
+
+
+def plain(name: str) -> str:
+    """A name in lower case, without a file's extension or a spreadsheet's ".0"."""
+    name = unicodedata.normalize("NFKC", name).casefold().strip().replace("\\", "/")
+    return re.sub(r"^([0-9]+)\.0$", r"\1", _EXTENSION.sub("", name))
+
+
+@lru_cache(maxsize=1 << 16)
+def loose(name: str) -> str:
+    """A name's words and numbers, whatever separates them, without leading zeros."""
+    words = re.findall(r"[0-9]+|[^\W\d_]+", plain(name))
+    return " ".join(word.lstrip("0") or "0" for word in words)
+
+
+def _without_folder(name: str) -> str:
+    return loose(plain(name).rpartition("/")[2])
+
+
+def rows_by_name(
+    ours: Sequence[str], theirs: Sequence[str], replicates: bool = True
+) -> list[tuple[int, ...]]:
+    """For each of our names, the rows that bear it, by the strictest spelling that finds any."""
+    spellings: tuple[Callable[[str], str], ...] = (str, plain, loose)
+    indexes: list[dict[str, list[int]]] = []
+    for spelling in (*spellings, _without_folder):
+        indexes.append(defaultdict(list))
+        for row, name in enumerate(theirs):
+            indexes[-1][spelling(name)].append(row)
+        indexes[-1].pop("", None)
+    # Files of one name in several folders cannot all be the sheet's one row of that name.
+    folders: dict[str, set[str]] = defaultdict(set)
+    for name in ours:
+        folders[_without_folder(name)].add(plain(name).rpartition("/")[0])
+
+    def find(name: str) -> tuple[int, ...]:
+        for spelling, index in zip(spellings, indexes, strict=False):
+            if spelling(name) in index:
+                return tuple(index[spelling(name)])
+        return () if "/" in name else tuple(indexes[-1].get(loose(name), ()))
+
+    found = {name: find(name) for name in dict.fromkeys(ours)}
+    subdivided = {loose(name).rpartition(" ")[0] for name in theirs}
+    for name in [name for name, rows in found.items() if replicates and not rows]:
+        stems = _stems(name, len(folders[_without_folder(name)]) == 1)
+        rows = next(filter(None, map(find, stems)), ())
+        # In a sheet of 3, 3_1 and 3_2, sample 3_4 has no row: it is not a repeat of 3.
+        if rows and loose(theirs[rows[0]]) not in subdivided:
+            found[name] = rows
+    return [found[name] for name in ours]
+
+
+def _stems(name: str, folder_is_optional: bool) -> Iterator[str]:
+    """What a sample's name may be without its replicate numbers, the longest first."""
+    stems = [plain(name)]
+    folder, _, base = stems[0].rpartition("/")
+    if folder and folder_is_optional:
+        stems.append(base)
+        yield base
+    for _ in range(2):
+        cut = (pattern.sub("", stem[:200]) for stem in stems for pattern in _REPLICATES)
+        stems = [stem for stem in dict.fromkeys(cut) if stem not in stems]
+        yield from stems
+    if folder:
+        yield folder
