@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -11,6 +11,9 @@ from tempfile import mkdtemp
 from .errors import LeafcubeError
 
 _DRAFT = ".leafcube-draft-"
+
+while_replacing: Callable[[list[Path]], AbstractContextManager] = nullcontext
+"""Surrounds the moment when drafts take these names. The worker has QGIS close them meanwhile."""
 
 
 def check_output(
@@ -44,8 +47,13 @@ def whole_file(path: Path) -> Iterator[Path]:
         _remove_old_drafts(path.parent)
         folder = Path(mkdtemp(prefix=_draft_prefix(os.getpid()), dir=path.parent))
         yield folder / path.name
-        for draft in sorted(folder.iterdir(), key=lambda each: each.name == path.name):
-            draft.replace(path.parent / draft.name)
+        drafts = sorted(folder.iterdir(), key=lambda each: each.name == path.name)
+        with while_replacing([path.parent / draft.name for draft in drafts]):
+            for draft in drafts:
+                draft.replace(path.parent / draft.name)
+            for stale in _sidecars(path):
+                if stale.name not in {draft.name for draft in drafts}:
+                    stale.unlink(missing_ok=True)
     except OSError as error:
         raise LeafcubeError(
             f"Could not write {path}: {error.strerror or error}. Check that the disk has room and "
@@ -61,6 +69,13 @@ def remove_drafts(folder: Path, process_id: int) -> None:
     """Remove the unfinished outputs that a killed process left in `folder`."""
     for draft in folder.glob(_draft_prefix(process_id) + "*"):
         rmtree(draft, ignore_errors=True)
+
+
+def _sidecars(path: Path) -> list[Path]:
+    """What GDAL and SQLite keep beside a file, and would take for those of a new one."""
+    indexes = (".qix", ".sbn", ".sbx") if path.suffix.lower() == ".shp" else ()
+    beside = [path.with_name(path.name + each) for each in (".aux.xml", ".ovr", "-wal", "-shm")]
+    return [*beside, *map(path.with_suffix, indexes)]
 
 
 def _remove_old_drafts(folder: Path) -> None:

@@ -2,6 +2,8 @@
 
 In: {"job": name, "request": ...}. Out: {"ready": process id} once, then for each job any number
 of {"step": ...} and one {"result": ...} or {"error": message, "field": name or null}.
+Before it replaces files it sends {"close": paths}, and reads a line: "" or why it may not. When
+that is over it sends {"reopen": true}.
 """
 
 import json
@@ -10,9 +12,13 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from .. import outputs
 from ..codec import decode, encode
 from ..errors import LeafcubeError
 from ..jobs.catalogue import JOBS, run
@@ -32,6 +38,7 @@ def serve() -> None:
         with lock:
             print(json.dumps(message), file=channel, flush=True)
 
+    outputs.while_replacing = partial(_closed, send)
     send({"ready": os.getpid()})
     for line in sys.stdin.buffer:
         send(_answer(line, Progress(_throttled(send))))
@@ -47,6 +54,21 @@ def _answer(line: bytes, progress: Progress) -> dict[str, Any]:
     except Exception as error:
         traceback.print_exc()
         return {"error": f"Leafcube met a fault of its own: {error!r}.", "field": None}
+
+
+@contextmanager
+def _closed(send: Callable[[dict[str, Any]], None], paths: list[Path]) -> Iterator[None]:
+    """Windows cannot replace an open file, and elsewhere its layer would show the old one."""
+    taken = [str(path.absolute()) for path in paths if path.exists()]
+    if taken:
+        send({"close": taken})
+        if refusal := json.loads(sys.stdin.buffer.readline() or '""'):
+            raise LeafcubeError(refusal, "output")
+    try:
+        yield
+    finally:
+        if taken:
+            send({"reopen": True})
 
 
 def _throttled(send: Callable[[dict[str, Any]], None]) -> Callable[[Step], None]:

@@ -83,9 +83,6 @@ def write_raster(
                 rows.flush()
             with rasterio.open(draft) as raster:
                 _check_whole(raster, draft.stat().st_size)
-    # GDAL would take an earlier file's statistics and overviews for this one's.
-    for suffix in (".aux.xml", ".ovr"):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
 class _RowsOfTiles:

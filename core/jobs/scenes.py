@@ -12,14 +12,14 @@ from ..cubes.vegetation import shows_vegetation
 from ..errors import blame
 from ..mapping.painter import Rules
 from ..mapping.scene import Scene, scene_of
-from ..mapping.task import Task
+from ..mapping.task import Overlays, Task
 from ..models.adapting import adapt, check_skill
 from ..models.binding import check_reach
 from ..models.model import Fitted, Model
 from ..models.opening import open_model
 from ..progress import SILENT, Progress
 from .requests.inputs import ReadsCubes
-from .requests.mapping import Adapts
+from .requests.mapping import Adapts, Paints
 
 
 def reflectance_cube(path: Path, request: ReadsCubes, field: str = "cube") -> Cube:
@@ -55,10 +55,12 @@ def fit_to_map(
     return fitted, notes
 
 
-def task_for(path: Path, request: Adapts, progress: Progress) -> tuple[Cube, Task]:
+def task_for(path: Path, request: Paints, progress: Progress) -> tuple[Cube, Task]:
     """One cube, and the request's model ready to paint it."""
     model, cube = open_model(request.model), reflectance_cube(path, request)
     scene = scene_for([cube], request)
     fitted, _ = fit_to_map(model, scene, progress)
     rules = Rules(min_ndvi=request.min_ndvi)
-    return cube, Task(scene.sight.bands, scene.indexes[0], (fitted,), (request.model,), rules)
+    overlays = Overlays(classes=request.classes, class_field=request.class_field)
+    names = (request.model,)
+    return cube, Task(scene.sight.bands, scene.indexes[0], (fitted,), names, rules, overlays)

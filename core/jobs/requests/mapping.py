@@ -42,6 +42,22 @@ class Adapts(FindsVegetation):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Paints(Adapts):
+    """The fields of every job that gives a cube's pixels values."""
+
+    classes: Path | None = ask(
+        "Classes",
+        "For a model with one fit for each class: a class raster, or polygons.",
+        None,
+        role="file",
+        advanced=True,
+    )
+    class_field: str | None = ask(
+        "Class attribute", "The polygons' attribute that holds the class.", None, advanced=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Limits:
     """The fields of every job that can map part of a cube."""
 
@@ -56,7 +72,7 @@ class Limits:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MapRequest(Adapts, Limits, Writes):
+class MapRequest(Paints, Limits, Writes):
     cubes: tuple[Path, ...] = ask("Cubes", "One cube or many.", role="cube", positional=True)
     output: Path = ask(
         "Map",
@@ -76,16 +92,6 @@ class MapRequest(Adapts, Limits, Writes):
     value_only: bool = ask("Value only", "Write the value band alone.", False, advanced=True)
     also: tuple[str, ...] = ask(
         "More models", "Another model to map in the same pass.", (), role="model", advanced=True
-    )
-    classes: Path | None = ask(
-        "Classes",
-        "For a model with one fit for each class: a class raster, or polygons.",
-        None,
-        role="file",
-        advanced=True,
-    )
-    class_field: str | None = ask(
-        "Class attribute", "The polygons' attribute that holds the class.", None, advanced=True
     )
     scheduler: str | None = ask(
         "Dask scheduler", "The address of a cluster with shared storage.", None, advanced=True
@@ -134,7 +140,7 @@ class MatchResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProbeRequest(Adapts):
+class ProbeRequest(Paints):
     cube: Path = ask("Cube", "The cube.", role="cube", positional=True)
     row: int = ask("Row", "The pixel's row, from 0.")
     column: int = ask("Column", "The pixel's column, from 0.")
@@ -166,7 +172,7 @@ class ViewRequest(FindsVegetation, Writes):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PreviewRequest(Adapts, ViewRequest):
+class PreviewRequest(Paints, ViewRequest):
     """The same part of a model's map, with its three bands."""
 
 
