@@ -68,6 +68,14 @@ class Bands:
             inside |= (self.centres_nm >= low) & (self.centres_nm <= high)
         return inside
 
+    def describe(self, which: Flags) -> str:
+        """Some of the bands in words, as "12 bands (1340–1460, 1800 nm)"."""
+        edges = np.flatnonzero(np.diff(which, prepend=False, append=False)).reshape(-1, 2)
+        ends_nm = (np.sort(self.centres_nm[first:end])[[0, -1]] for first, end in edges[:6])
+        spans = ["–".join(dict.fromkeys(f"{nm:.0f}" for nm in ends)) for ends in ends_nm]
+        count, listed = int(which.sum()), ", ".join(spans + ["…"] * (len(edges) > 6))
+        return f"{count:,} band{'s' * (count != 1)} ({listed} nm)"
+
     def runs(self) -> list[slice]:
         """The stretches without a gap, for bands in ascending order."""
         reach = np.maximum(1.5 * self.widths_nm, 1.8 * self._spacing_nm)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -10,9 +10,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..bands import Bands
+from ..errors import LeafcubeError
 from .grid import Grid, Window
 
-Quantity = Literal["reflectance", "radiance", "counts", "top-of-atmosphere"]
+Quantity = Literal["reflectance", "radiance", "counts", "top-of-atmosphere", "unknown"]
 
 Read = Callable[[Window, Integers], np.ndarray]
 """Gives the stored values of some bands (any order, from 0) as (bands, rows, columns).
@@ -40,7 +41,7 @@ class Cube:
     Stored value × gain + offset is the `quantity`; reflectance runs from 0 to 1. `files` are all
     that make up the cube, and `notes` say what the reader assumed. `approximate` marks
     reflectance that was estimated from the image alone, which widens a map's uncertainty.
-    `evidence` says why the values were judged not to be reflectance, and an `empty` cube has no
+    `evidence` says why the values were not taken for reflectance, and an `empty` cube has no
     pixel with data.
     """
 
@@ -67,3 +68,20 @@ class Cube:
         """The indexes of the good bands, in ascending order of wavelength."""
         good = np.flatnonzero(self.good)
         return good[np.argsort(self.bands.centres_nm[good], kind="stable")]
+
+    def noting(self, *notes: str) -> "Cube":
+        """The cube with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def without(self, bad: Flags, why: str) -> "Cube":
+        """The cube without the `bad` bands, with a note on those that were still good."""
+        bad = bad & self.good
+        if not bad.any():
+            return self
+        words = f"{self.bands.take(self.good).describe(bad[self.good])} {why}"
+        if np.array_equal(bad, self.good):
+            raise LeafcubeError(
+                f"{self.path} has no good band left without the {words}. Check its bad band list, "
+                "--bad-bands and --nodata."
+            )
+        return replace(self, good=self.good & ~bad).noting(f"Left out {words}.")

@@ -4,6 +4,7 @@ import math
 import re
 import uuid
 
+from ..errors import LeafcubeError
 from ..spectra.envi_header import Header
 from .grid import Grid
 
@@ -134,3 +135,30 @@ def _crs_from_gdal(fields: dict[str, str]) -> str | None:
     except (RasterioError, CRSError, UnicodeError):
         return None
     return crs.to_wkt() if crs and (crs.is_projected or crs.is_geographic) else None
+
+
+def place_fields(grid: Grid) -> dict[str, str]:
+    """`map info` and `coordinate system string`, the reverse of `place`."""
+    if grid.transform is None:
+        return {}
+    from rasterio.crs import CRS
+
+    a, b, c, d, e, f = grid.transform
+    x_size, y_size, turn = math.hypot(a, b), math.hypot(d, e), math.atan2(b, a)
+    if (b, d) == (0, 0) and a > 0 and e > 0:
+        turn = math.pi
+    elif abs(turn) == math.pi or abs(turn - math.atan2(d, -e)) > 1e-7:
+        raise LeafcubeError("An ENVI header cannot hold this cube's grid. Write a .tif.", "output")
+    crs = CRS.from_wkt(grid.crs) if grid.crs else None
+    name, system, code = "Arbitrary", "", (crs and crs.to_epsg()) or 0
+    if code == 4326:
+        name, system = "Geographic Lat/Lon", ", WGS-84"
+    elif code // 100 in (326, 327) and 1 <= code % 100 <= 60:
+        name, system = "UTM", f", {code % 100}, {'North' if code < 32700 else 'South'}, WGS-84"
+    rotation = f", rotation={math.degrees(turn)!r}" * bool(turn)
+    fields = {
+        "map info": f"{{{name}, 1, 1, {c!r}, {f!r}, {x_size!r}, {y_size!r}{system}{rotation}}}"
+    }
+    if crs:
+        fields["coordinate system string"] = f"{{{crs.to_wkt(version='WKT1_ESRI')}}}"
+    return fields

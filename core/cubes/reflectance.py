@@ -20,6 +20,13 @@ def as_reflectance(cube: Cube, surface: bool = True) -> Cube:
             f"{cube.path} is not reflectance of the ground: haze and gases are still in it. Use "
             "the scene that it was made from."
         )
+    if cube.quantity == "unknown":
+        raise LeafcubeError(
+            f"{cube.path} may not be reflectance, and does not give its scale: {cube.evidence}. If "
+            "it is reflectance, give --scale with the stored value that means 1. If it is radiance "
+            "or counts, convert it with `leafcube reflectance`.",
+            "scale",
+        )
     if (numbers := hyperion_numbers(cube.bands)) is not None:
         from .conversion.atmosphere import correct_hyperion
 

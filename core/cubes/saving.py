@@ -1,6 +1,5 @@
 """Writing a reflectance cube as GeoTIFF or ENVI, with all that is known about it."""
 
-import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -13,7 +12,9 @@ from ..progress import Progress
 from .blocks import plan_windows, stream, to_pixels
 from .cube import Cube
 from .grid import Grid, Window
-from .readers.envi import DATA_SUFFIXES, ORIGIN_KEY, TIFF_SUFFIXES
+from .placement import place_fields
+from .readers.envi import DATA_SUFFIXES, TIFF_SUFFIXES
+from .readers.envi_labels import ORIGIN_KEY
 from .writer import Layer, Write, write_raster
 
 _MOST_WAITING_BYTES = 80_000_000
@@ -126,7 +127,9 @@ def _envi(
     }
     # One item a line: GDAL stops reading at a very long one.
     braced = {key: "{\n" + ",\n".join(each) + "}" for key, each in lists.items()}
-    lines = [f"{key} = {value}" for key, value in (layout | _place(grid) | fields | braced).items()]
+    lines = [
+        f"{key} = {value}" for key, value in (layout | place_fields(grid) | fields | braced).items()
+    ]
     with whole_file(header) as draft, draft.with_name(data.name).open("wb") as file:
 
         def write(window: Window, values: np.ndarray) -> None:
@@ -139,30 +142,3 @@ def _envi(
         yield write
         draft.write_text("\n".join(["ENVI", *lines, ""]), encoding="utf-8")
     data.with_name(data.name + ".aux.xml").unlink(missing_ok=True)
-
-
-def _place(grid: Grid) -> dict[str, str]:
-    """`map info` and `coordinate system string`, the reverse of `placement.place`."""
-    if grid.transform is None:
-        return {}
-    from rasterio.crs import CRS
-
-    a, b, c, d, e, f = grid.transform
-    x_size, y_size, turn = math.hypot(a, b), math.hypot(d, e), math.atan2(b, a)
-    if (b, d) == (0, 0) and a > 0 and e > 0:
-        turn = math.pi
-    elif abs(turn) == math.pi or abs(turn - math.atan2(d, -e)) > 1e-7:
-        raise LeafcubeError("An ENVI header cannot hold this cube's grid. Write a .tif.", "output")
-    crs = CRS.from_wkt(grid.crs) if grid.crs else None
-    name, system, code = "Arbitrary", "", (crs and crs.to_epsg()) or 0
-    if code == 4326:
-        name, system = "Geographic Lat/Lon", ", WGS-84"
-    elif code // 100 in (326, 327) and 1 <= code % 100 <= 60:
-        name, system = "UTM", f", {code % 100}, {'North' if code < 32700 else 'South'}, WGS-84"
-    rotation = f", rotation={math.degrees(turn)!r}" * bool(turn)
-    place = {
-        "map info": f"{{{name}, 1, 1, {c!r}, {f!r}, {x_size!r}, {y_size!r}{system}{rotation}}}"
-    }
-    if crs:
-        place["coordinate system string"] = f"{{{crs.to_wkt(version='WKT1_ESRI')}}}"
-    return place

@@ -1,17 +1,15 @@
 """Which bands and values are not to be used, from a sample of a cube's pixels."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..bands import WATER_VAPOUR_NM, Bands
-from ..errors import LeafcubeError
+from .cube import Cube
 from .sampling import Survey, is_missing
 
 _USUAL_FILL = (-9999, -32768, -32767, 65535, 32767)
-_SPAN = r"(\d{1,9}(?:\.\d{1,9})?)(nm)?(?:-(\d{1,9}(?:\.\d{1,9})?)(nm)?)?"
 
 
 def find_nodata(found: Survey, declared: float | None) -> tuple[float | None, list[str]]:
@@ -60,11 +58,12 @@ def empty_bands(stored: np.ndarray, nodata: float | None, bands: Bands) -> Flags
     return empty
 
 
-def water_vapour_bands(bands: Bands, good: Flags, values: Floats, georeferenced: bool) -> Flags:
+def water_vapour_bands(cube: Cube, values: Floats) -> Flags:
     """The bands that the air blots out, unless (bands, pixels) show a lamp and a short path."""
+    bands, good = cube.bands, cube.good
     wet = bands.between(*WATER_VAPOUR_NM)
     deepest = bands.between((1355, 1400), (1820, 1900))
-    if georeferenced or not values.size or not deepest.any() or not good[deepest].all():
+    if cube.grid.crs or not values.size or not deepest.any() or not good[deepest].all():
         return wet
     spectrum = np.median(values, axis=1)
     for inside, beside in (((1355, 1385), (1250, 1320)), ((1820, 1860), (1700, 1770))):
@@ -73,22 +72,21 @@ def water_vapour_bands(bands: Bands, good: Flags, values: Floats, georeferenced:
             ratios = spectrum[band] / max(spectrum[clear].mean(), 1e-30)
             if ratios.min() < 0.45 or ratios.max() > 1.25:
                 return wet
-    noise = _noise(bands, good, values)
+    noise = _noise(cube, values)
     usual = float(np.median(noise[good & ~wet])) if (good & ~wet).any() else 0.0
     floor = max(usual, 0.003 * float(spectrum.max()))
     return wet & (noise[deepest].mean() > 4 * floor)
 
 
-def dead_ends(bands: Bands, good: Flags, values: Floats) -> Flags:
+def dead_ends(cube: Cube, values: Floats) -> Flags:
     """The bands at either end whose reflectance in (bands, pixels) is negative or mostly noise.
 
     The bar is high, so that the flight lines of one sensor keep the same bands.
     """
-    dead = np.zeros(len(bands), bool)
-    order = np.flatnonzero(good)[np.argsort(bands.centres_nm[good], kind="stable")]
+    dead, order = np.zeros(len(cube.bands), bool), cube.usable
     if len(order) < 30 or values.shape[1] < 20:
         return dead
-    noise = _noise(bands, good, values)[order]
+    noise = _noise(cube, values)[order]
     weak = (noise > max(0.04, 5 * float(np.median(noise)))) | (
         (values[order] > 0).mean(axis=1) < 0.05
     )
@@ -100,50 +98,12 @@ def dead_ends(bands: Bands, good: Flags, values: Floats) -> Flags:
     return dead
 
 
-def _noise(bands: Bands, good: Flags, values: Floats) -> Floats:
+def _noise(cube: Cube, values: Floats) -> Floats:
     """Each good band's standard deviation about the line through its neighbours, robustly."""
-    order = np.flatnonzero(good)[np.argsort(bands.centres_nm[good], kind="stable")]
-    noise = np.zeros(len(bands))
+    noise, order = np.zeros(len(cube.bands)), cube.usable
     if len(order) > 2:
         bend = np.diff(values[order], 2, axis=0)
         spread = np.median(np.abs(bend - np.median(bend, axis=1, keepdims=True)), axis=1)
         # The median absolute deviation is 0.6745 σ, and a second difference has √6 σ.
         noise[order] = np.pad(spread / (0.6745 * np.sqrt(6)), 1, mode="edge")
     return noise
-
-
-def listed_bands(text: str, bands: Bands) -> Flags:
-    """The bands in a list of numbers from 1 and spans in nm, as "1-7, 58, 1340-1460nm"."""
-    tidy = re.sub(r"\s*(?:-|–|—|\bto\b|:)\s*", "-", " ".join(text.lower().split()))
-    listed = np.zeros(len(bands), bool)
-    for item in filter(None, re.split(r"[,;\s]+", tidy.replace(" nm", "nm"))):
-        span = re.fullmatch(_SPAN, item)
-        low, high = sorted((float(span[1]), float(span[3] or span[1]))) if span else (0, 0)
-        if span and (span[2] or span[4]):
-            listed |= bands.between((low, high))
-            if low == high:
-                apart_nm = np.abs(bands.centres_nm - low)
-                listed |= (apart_nm == apart_nm.min()) & (apart_nm <= bands.widths_nm)
-        elif 1 <= low <= high <= len(bands) and low % 1 == high % 1 == 0:
-            listed[int(low) - 1 : int(high)] = True
-        else:
-            raise LeafcubeError(
-                f'--bad-bands cannot use "{item[:40]}". List band numbers from 1 to {len(bands)}, '
-                'or wavelengths with "nm", as "1-7, 58, 1340-1460nm".',
-                "bad_bands",
-            )
-    return listed
-
-
-def describe_bands(bands: Bands, which: Flags) -> str:
-    """Some bands in words, as "12 bands (1340–1460, 1800 nm)"."""
-    edges = np.flatnonzero(np.diff(which, prepend=False, append=False)).reshape(-1, 2)
-    centres = bands.centres_nm
-    spans = [
-        "–".join(dict.fromkeys(f"{nm:.0f}" for nm in np.sort(centres[first:end])[[0, -1]]))
-        for first, end in edges
-    ]
-    count = int(which.sum())
-    return (
-        f"{count} band{'s' * (count != 1)} ({', '.join(spans[:6] + ['…'] * (len(spans) > 6))} nm)"
-    )

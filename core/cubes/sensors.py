@@ -61,6 +61,14 @@ def hyperion_numbers(bands: Bands) -> Integers | None:
     return numbers[np.argmin(apart_nm + 0.3 * ~np.isin(numbers, HYPERION_CALIBRATED), axis=1)]
 
 
+def has_hyperion_gaps(stored: np.ndarray) -> bool:
+    """Whether, of (242 bands, pixels), just those that Hyperion does not calibrate are empty."""
+    calibrated = np.isin(np.arange(1, HYPERION_BANDS + 1), HYPERION_CALIBRATED)
+    filled = (stored > 0).any(axis=1)
+    # Users blank the second detector's water vapour bands, but not the first detector's.
+    return not filled[~calibrated].any() and bool(filled[7:57].all())
+
+
 def hyperion_good(numbers: Integers) -> Flags:
     """Which bands are calibrated, and not the second detector's copy of another."""
     return np.isin(numbers, HYPERION_USUAL if 57 in numbers else HYPERION_CALIBRATED)

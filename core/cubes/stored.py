@@ -1,7 +1,10 @@
 """What a reader finds in a file, before anything is assumed."""
 
 from dataclasses import dataclass, fields, replace
+from datetime import date
 from pathlib import Path
+
+import numpy as np
 
 from ..arrays import Flags, Floats
 from ..bands import MAX_BANDS
@@ -18,8 +21,9 @@ class Labels:
     """What a file declares about its bands and values; None where it is silent.
 
     `centres` and `fwhm` are in the file's own `units`. Reflectance is (stored × `gain` + `offset`)
-    ÷ `scale`. Only a product that can hold nothing else has a `quantity`. `exposure` is that of
-    raw counts, in any units.
+    ÷ `scale`. Only a product that can hold nothing else has a `quantity`; `named_radiance` is a
+    header's word, which may be left from an earlier step. `exposure` is that of raw counts, in any
+    units.
     """
 
     centres: Floats | None = None
@@ -35,6 +39,7 @@ class Labels:
     day_of_year: int | None = None
     exposure: Floats | None = None
     quantity: Quantity | None = None
+    named_radiance: bool | None = None
     approximate: bool | None = None
 
     def over(self, other: "Labels") -> "Labels":
@@ -55,6 +60,26 @@ class Stored:
     labels: Labels
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def per_band(self, values: np.ndarray | None, default: float, name: str) -> Floats:
+        """One of the file's lists, its one value or the default, for each band."""
+        if values is None:
+            return np.full(self.count, float(default))
+        if len(values) not in (1, self.count) or not np.all(np.abs(values) < 1e30):
+            raise LeafcubeError(
+                f"{self.path} has {self.count} bands, so its {name} list must hold {self.count} "
+                f"ordinary numbers; it has {len(values)} entries. Correct or remove it in the "
+                "header."
+            )
+        return np.broadcast_to(values, self.count).astype(float)
+
+    @property
+    def gain(self) -> Floats:
+        return self.per_band(self.labels.gain, 1, "gain")
+
+    @property
+    def offset(self) -> Floats:
+        return self.per_band(self.labels.offset, 0, "offset")
 
 
 def check_size(path: Path, width: int, height: int, count: int) -> None:
@@ -79,3 +104,11 @@ def unreadable(path: Path, cause: object) -> LeafcubeError:
 def zenith_from(elevation_deg: float | None) -> float | None:
     """The sun's zenith angle, where its elevation is one that it can have by day."""
     return 90 - elevation_deg if elevation_deg is not None and 0 < elevation_deg <= 90 else None
+
+
+def day_of_year(text: str) -> int | None:
+    """Of a date or time that starts as 2003-06-22 does."""
+    try:
+        return date.fromisoformat(text[:10]).timetuple().tm_yday
+    except ValueError:
+        return None

@@ -9,8 +9,7 @@ from ..arrays import Flags, Floats
 from ..bands import Bands
 from ..errors import LeafcubeError, blame
 from ..spectra.envi_header import read_header
-from .radiometry import is_multispectral
-from .readers.envi import header_labels
+from .readers.envi_labels import header_labels
 from .sensors import sensor_bands, sensor_names
 from .stored import Labels, Stored
 
@@ -118,7 +117,11 @@ def _bands_from(labels: Labels, stored: Stored, where: Path) -> tuple[Bands, Fla
         centres_nm[~real] = centres_nm[real].min() - 1
         notes.append(f"Band {np.argmin(real) + 1} has no wavelength, and is left out.")
     fwhm_nm = None if fwhm is None else _widths(Bands(centres_nm), fwhm, per_unit)
-    if fwhm_nm is None and is_multispectral(Bands(centres_nm)):
+    if (
+        fwhm_nm is None
+        and 1 < len(centres_nm) <= 16
+        and np.ptp(centres_nm) > 30 * (len(centres_nm) - 1)
+    ):
         fwhm_nm = np.full(len(centres_nm), _FILTER_NM)
         notes.append(
             f"No band widths are given, so these few bands were taken as {_FILTER_NM:g} nm wide. "

@@ -140,8 +140,8 @@ def _describe_values(cube: Cube, mapped: Cube, scale: float) -> str:
     what = "approximate " * cube.approximate + cube.quantity
     if cube.quantity != mapped.quantity:
         what += ", converted to approximate reflectance when it is mapped"
-    elif cube.quantity != "reflectance":
+    elif cube.quantity != "reflectance" and cube.quantity != "unknown":
         what += ", not reflectance"
-    elif scale != 1:
+    elif scale != 1 and cube.quantity == "reflectance":
         what += f" × {scale:g}"
     return what + ("" if cube.nodata is None else f"; {cube.nodata:g} is no data")

@@ -4,7 +4,6 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..bands import WATER_VAPOUR_NM, Bands
-from ..spectra.cells import listing
 
 # Glint and a dirty panel take real reflectance a little past 0 and 1, but not this far.
 _BELIEVABLE = (-0.15, 1.5)
@@ -79,13 +78,3 @@ def complete_part(missing: Flags) -> tuple[Flags, Flags]:
     kept = np.zeros(len(order), bool)
     kept[order[:admitted]] = True
     return first_gap >= admitted, kept
-
-
-def spans_text(centres_nm: Floats, which: Flags) -> str:
-    """Flagged bands in words, as "1340 to 1460, 1800 nm"."""
-    edges = np.flatnonzero(np.diff(np.r_[False, which, False])).reshape(-1, 2)
-    spans = [
-        " to ".join(dict.fromkeys(f"{centres_nm[band]:.0f}" for band in (start, end - 1)))
-        for start, end in edges
-    ]
-    return listing([f"{span} nm" for span in spans], 6)

@@ -10,7 +10,7 @@ from ..spectra.cleaning import correct_splices, deviant_replicates
 from ..spectra.columns import column_text
 from ..spectra.samples import Samples, take
 from .data import MIN_GROUPS, MIN_SAMPLES, TrainingSet
-from .gaps import bridge_gaps, complete_part, spans_text, without_junk
+from .gaps import bridge_gaps, complete_part, without_junk
 from .recipe import Recipe
 from .replicates import labels_of, leaf_means, leaves_of, look_alikes, merged, same_ids
 from .target import target_values
@@ -25,11 +25,11 @@ def clean_spectra(bands: Bands, reflectance: Floats, recipe: Recipe) -> Floats:
 
 
 def prepare(
-    samples: Samples, target: str, group: str | None, recipe: Recipe
+    samples: Samples, target: str, group: str | None, recipe: Recipe, units: str = ""
 ) -> tuple[TrainingSet, tuple[str, ...]]:
     """The usable samples with their replicates grouped, and notes on all that was left out."""
     with blame("target"):
-        values, notes = target_values(samples.columns, target)
+        values, notes = target_values(samples.columns, target, units)
     with blame("group"):
         if group:
             column_text(samples.columns, group)
@@ -74,10 +74,7 @@ def _usable_spectra(samples: Samples, notes: list[str]) -> tuple[Bands, Floats, 
     rows, kept = complete_part(np.isnan(values))
     _note_left_out(notes, samples, rows, "whose spectra have missing or impossible values")
     if not kept.all() and rows.any():
-        notes.append(
-            f"Left out {np.count_nonzero(~kept):,} bands that are missing or noise in the "
-            f"spectra: {spans_text(bands.centres_nm, ~kept)}."
-        )
+        notes.append(f"Left out {bands.describe(~kept)} of missing values or noise in the spectra.")
         bands = bands.take(kept)
     return bands, values[np.ix_(rows, kept)], rows
 

@@ -47,3 +47,9 @@ def test_a_band_that_hangs_over_the_end_is_not_covered():
     wanted = Bands(np.array([395.0, 402, 410, 1099]), np.full(4, 10.0))
     assert FINE.covers(wanted).tolist() == [False, False, True, False]
     assert FINE.distance_nm(wanted.centres_nm).tolist() == [5, 0, 0, 0]
+
+
+def test_some_bands_in_words():
+    bands = Bands(np.arange(400.0, 700, 10))
+    assert bands.describe(bands.between((420, 450), (600, 600))) == "5 bands (420–450, 600 nm)"
+    assert bands.describe(np.arange(30) % 4 == 0).endswith("560, 600, … nm)")

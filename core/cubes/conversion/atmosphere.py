@@ -12,9 +12,9 @@ from ...arrays import Flags, Floats, Integers
 from ...bands import WATER_VAPOUR_NM, Bands
 from ...errors import LeafcubeError
 from ..cube import Cube
+from ..radiometry import level
 from ..sampling import sample_with_share
 from ..sensors import sensor_figures
-from ..settling import drop_bands
 from .stripes import repair_columns
 
 _LOWEST_SUN_DEG = 5.0
@@ -69,7 +69,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
     deepest = np.where(cube.bands.centres_nm < _STRONG_LINES_NM, *_DEEPEST_GAS)
     hidden = figures["water_depth"] + figures["mixed_depth"] > deepest
     hidden |= cube.bands.between(*WATER_VAPOUR_NM)
-    cube = drop_bands(cube, hidden, "that gases in the air absorb too much")
+    cube = cube.without(hidden, "that gases in the air absorb too much")
     cube = repair_columns(cube, second_detector=numbers > 70)
 
     # Without the sun's angle, a usual one still shows whether giving it would help.
@@ -86,7 +86,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
         )
     if not surface:
         note = "This is reflectance at the top of the atmosphere: haze and gases are still in it."
-        return replace(cube, quantity="top-of-atmosphere", notes=(*cube.notes, note))
+        return replace(cube, quantity="top-of-atmosphere").noting(note)
 
     usable = cube.usable
     bands = cube.bands.take(usable)
@@ -101,7 +101,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
         "Hyperion radiance was converted to approximate reflectance from the image alone, so a "
         f"map's uncertainty is widened. Haze (aerosol optical depth {air.aerosol:.2f}) was {basis}."
     )
-    return replace(cube, gain=gain, offset=offset, notes=(*cube.notes, note))
+    return replace(cube, gain=gain, offset=offset).noting(note)
 
 
 def _sun_distance_au(day_of_year: int | None) -> float:
@@ -118,7 +118,7 @@ def _top_of_atmosphere(cube: Cube, to_top: Floats) -> tuple[Cube, Floats]:
         raise LeafcubeError(f"{cube.path} is empty: every pixel is fill. Choose another scene.")
     dead = np.zeros(len(cube.bands), bool)
     dead[cube.usable] = ~(top > 0).any(axis=0)
-    cube, top = drop_bands(cube, dead, "without data"), top[:, ~dead[cube.usable]]
+    cube, top = cube.without(dead, "without data"), top[:, ~dead[cube.usable]]
     bands = cube.bands.take(cube.usable)
     if not all(bands.between(span).any() for span in (_BLUE, _RED, _INFRARED)):
         raise LeafcubeError(
@@ -140,11 +140,11 @@ def _stack_unit(cube: Cube, bands: Bands, top: Floats) -> int:
     """How many W/(m² sr µm) a stack's unit of radiance is: 1 or 10, or else it is refused."""
     # Haze alone makes dark ground 0.04 to 0.4 in the blue, and ground is about as bright on either
     # side of the join between the detectors.
-    blue, second = np.quantile(_level(bands, top, _BLUE), 0.05), (1000, 1050)
+    blue, second = np.quantile(level(bands, top, _BLUE), 0.05), (1000, 1050)
     ground = np.quantile(top, 0.75, axis=0)
     step = 1.0
     if bands.between(second).any():
-        step = float(_level(bands, ground, second) / _level(bands, ground, _INFRARED))
+        step = float(level(bands, ground, second) / level(bands, ground, _INFRARED))
     if not (0.004 <= blue < 1.2 and 0.8 < step < 1.6):
         raise LeafcubeError(
             f"{cube.path} is not reflectance: it looks like Hyperion radiance that has been "
@@ -152,10 +152,6 @@ def _stack_unit(cube: Cube, bands: Bands, top: Floats) -> int:
             "ground of known reflectance and run `leafcube reflectance --panels`."
         )
     return 1 if blue >= 0.04 else 10
-
-
-def _level(bands: Bands, values: Floats, span_nm: tuple[float, float]) -> Floats:
-    return values[..., bands.between(span_nm)].mean(axis=-1)
 
 
 def _gas(bands: Bands, top: Floats, figures: dict[str, Floats], cosine: float) -> Floats:
@@ -171,8 +167,8 @@ def _gas(bands: Bands, top: Floats, figures: dict[str, Floats], cosine: float) -
     strong = _amount(bands, cleared, water, ((850, 1050), (1050, 1260), (1500, 1780)), weak)
     amounts = np.where(bands.centres_nm < _STRONG_LINES_NM, weak, strong)
     # The band at 720 nm lies on the red edge, so the least green ground must show it.
-    greenness = _level(bands, top, _INFRARED) / np.maximum(_level(bands, top, _RED), 1e-6)
-    land = _level(bands, top, _INFRARED) > 0.1
+    greenness = level(bands, top, _INFRARED) / np.maximum(level(bands, top, _RED), 1e-6)
+    land = level(bands, top, _INFRARED) > 0.1
     if land.any():
         bare = top[land & (greenness <= np.quantile(greenness[land], 0.1))].mean(axis=0)
         cleared = np.log(np.maximum(bare, 1e-6)) + depth
@@ -203,10 +199,10 @@ def _find_air(air: _Air, top: Floats) -> tuple[_Air, str]:
     """The air that explains how bright the darkest ground is in (pixels, bands), and how."""
     bands, clean = air.bands, replace(air, aerosol=0)
     ground = (top - clean.haze) / clean.transmittance()
-    red, infrared = _level(bands, ground, _RED), _level(bands, ground, _INFRARED)
+    red, infrared = level(bands, ground, _RED), level(bands, ground, _INFRARED)
     greenness = (infrared - red) / (np.abs(infrared + red) + 0.04)
     dense = greenness >= max(0.5, np.quantile(greenness, 0.9))
-    visible = _level(bands, top, (_BLUE[0], _RED[1]))
+    visible = level(bands, top, (_BLUE[0], _RED[1]))
     dark = top[visible <= np.quantile(visible, 0.02)].mean(axis=0)
     # No ground is blacker than black, whatever the vegetation suggests.
     most = _fit(air, dark, {_BLUE: 0.003, _RED: 0.003})
@@ -216,7 +212,7 @@ def _find_air(air: _Air, top: Floats) -> tuple[_Air, str]:
     # Dense vegetation is dark in blue and red, in step with 2130 nm, which haze hardly touches.
     # The ratios are those of EnMAP and NEON surface reflectance.
     has_swir = bands.between(_SWIR).any()
-    swir = float(np.median(_level(bands, ground[dense], _SWIR))) if has_swir else 0.07
+    swir = float(np.median(level(bands, ground[dense], _SWIR))) if has_swir else 0.07
     swir = float(np.clip(swir, 0.05, 0.15))
     fitted = _fit(air, np.median(top[dense], axis=0), {_BLUE: 0.28 * swir, _RED: 0.33 * swir})
     least = min(fitted, most, key=lambda each: each.haze[0])
@@ -228,7 +224,7 @@ def _fit(air: _Air, seen: Floats, ground: dict[tuple[int, int], float]) -> _Air:
 
     def misfit(each: _Air) -> float:
         found = (seen - each.haze) / each.transmittance()
-        return sum(float(_level(air.bands, found, span) - ground[span]) ** 2 for span in ground)
+        return sum(float(level(air.bands, found, span) - ground[span]) ** 2 for span in ground)
 
     thin = [replace(air, aerosol=0, pressure=share) for share in np.arange(0, 1, 0.02)]
     hazy = [replace(air, aerosol=depth) for depth in np.arange(0, 1.001, 0.01)]

@@ -12,7 +12,6 @@ from ..blocks import plan_windows, to_pixels
 from ..cube import Cube
 from ..grid import Window
 from ..overlay import at_least_a_pixel, bounding_boxes, outlines_of, window_around
-from ..settling import drop_bands
 from ..vector_files import Features
 from ..vectors import read_shapes
 from .known import flat_reflectances, is_saturated, spectral_reflectances
@@ -52,15 +51,15 @@ def against_panels(cube: Cube, path: Path, given: str | None) -> Cube:
 
     sound = ~np.any(saturated, axis=1)
     if not sound.any():
-        cube = drop_bands(cube, np.any(saturated, axis=0), "in which a panel is saturated")
+        cube = cube.without(np.any(saturated, axis=0), "in which a panel is saturated")
         sound[:] = True
     notes += [
         f"Panel {kept[i] + 1} is saturated, and was not used." for i in np.flatnonzero(~sound)
     ]
     values, known = np.array(seen)[sound], known[kept][sound]
-    cube = drop_bands(cube, np.isnan(known).any(axis=0), "beyond the panels' known reflectance")
+    cube = cube.without(np.isnan(known).any(axis=0), "beyond the panels' known reflectance")
     slope, intercept, note = _line(values, np.nan_to_num(known), cube.good, path)
-    cube = drop_bands(cube, ~(slope > 0), "in which the panels have no light")
+    cube = cube.without(~(slope > 0), "in which the panels have no light")
     slope = np.where(slope > 0, slope, 1)
     return replace(
         cube,

@@ -15,7 +15,6 @@ from ..cube import Cube, Read
 from ..grid import Window
 from ..opening import read_stored
 from ..sampling import is_missing
-from ..settling import drop_bands, per_band
 from ..stored import Stored
 from .known import flat_reflectances, is_saturated, spectral_reflectances
 
@@ -120,11 +119,11 @@ def against_references(
         raise LeafcubeError(
             f"{white} is saturated. Take it again with a shorter exposure.", "white"
         )
-    result = drop_bands(result, light.saturated > 0.05, "in which the white is saturated")
-    result = drop_bands(result, signal < 0.005 * signal.max(), "in which the white has no light")
+    result = result.without(light.saturated > 0.05, "in which the white is saturated")
+    result = result.without(signal < 0.005 * signal.max(), "in which the white has no light")
     with blame("white_reflectance"):
         own, files = _own_reflectance(white_reflectance, cube)
-    result = drop_bands(result, ~(own > 0), "beyond the white's known reflectance")
+    result = result.without(~(own > 0), "beyond the white's known reflectance")
     longer, notes = _exposure_ratio(scene, light.stored)
     if floor is None:
         notes.append("No dark reference was given, so the dark signal was taken to be 0.")
@@ -195,8 +194,8 @@ def _check_bands(reference: Stored, scene: Stored) -> None:
 
 
 def _scaled(stored: Stored, values: np.ndarray, bands: Integers) -> Floats:
-    gain = per_band(stored, stored.labels.gain, 1.0, "gain")[bands, None, None]
-    offset = per_band(stored, stored.labels.offset, 0.0, "offset")[bands, None, None]
+    gain = stored.gain[bands, None, None]
+    offset = stored.offset[bands, None, None]
     # A dark frame's zeros are measurements, whatever its header says of them.
     missing = is_missing(values, stored.labels.nodata or None)
     return np.where(missing, np.nan, values * gain + offset).astype(np.float32)
@@ -215,7 +214,7 @@ def _exposure_ratio(scene: Stored, white: Stored) -> tuple[Floats | float, list[
     times = scene.labels.exposure, white.labels.exposure
     if times[0] is None or times[1] is None:
         return 1.0, []
-    of_scene, of_white = (per_band(scene, each, 1.0, "exposure") for each in times)
+    of_scene, of_white = (scene.per_band(each, 1.0, "exposure") for each in times)
     if np.allclose(of_scene, of_white) or not np.all((of_scene > 0) & (of_white > 0)):
         return 1.0, []
     ratio = of_white / of_scene

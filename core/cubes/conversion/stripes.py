@@ -85,8 +85,9 @@ def repair_columns(cube: Cube, second_detector: Flags) -> Cube:
     """The cube with its faulty columns repaired, where it shows one swath along its rows."""
     found = _find_swath(cube)
     if found is None:
-        note = "Columns were not repaired: the scene is too short, or is not one whole swath."
-        return replace(cube, notes=(*cube.notes, note))
+        return cube.noting(
+            "Columns were not repaired: the scene is too short, or is not one whole swath."
+        )
     lefts, rows, span = found
     usable = cube.usable
     swath = np.empty((len(usable), len(rows), span), np.float32)
@@ -109,7 +110,7 @@ def repair_columns(cube: Cube, second_detector: Flags) -> Cube:
         "counted band by band."
     )
     source = _Repaired(cube.source, cube.grid.width, lefts, factors, dead, guides)
-    return replace(cube, source=source, notes=(*cube.notes, note))
+    return replace(cube, source=source).noting(note)
 
 
 def _find_swath(cube: Cube) -> tuple[Integers, Integers, int] | None:

@@ -4,36 +4,26 @@ import gzip
 import math
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date
 from functools import partial
 from pathlib import Path
 
-from ...arrays import Floats
 from ...errors import LeafcubeError
 from ...spectra.envi_header import Header, find_header, read_header
-from ..cube import Quantity
 from ..placement import place
 from ..raw import AXES, RawSource, open_bytes
-from ..stored import Labels, Stored, check_size, unreadable, zenith_from
+from ..stored import Stored, check_size, unreadable
 from ..unpacked import Unpacked
+from .envi_labels import header_labels
 
 DATA_SUFFIXES = ("", ".img", ".dat", ".raw", ".bil", ".bsq", ".bip", ".cue", ".hyspex", ".bin")
 TIFF_SUFFIXES = (".tif", ".tiff")
-
-# The key, or GeoTIFF tag, by which a cube that Leafcube wrote says one of `_ORIGINS`.
-ORIGIN_KEY = "leafcube reflectance"
-_ORIGINS: dict[str, Quantity] = {
-    "measured": "reflectance",
-    "approximate": "reflectance",
-    "top-of-atmosphere": "top-of-atmosphere",
-}
 
 # Files that share a cube's name, but never hold its pixels.
 _SIDECARS = (
     *(".hdr", ".xml", ".ovr", ".sta", ".enp", ".roi", ".txt", ".csv", ".tsv", ".xlsx", ".json"),
     *(".log", ".png", ".jpg", ".jpeg", ".qml", ".prj", ".shp", ".shx", ".dbf", ".cpg", ".gpkg"),
     *(".geojson", ".kml", ".leafcube", ".html", ".sli", ".zip", ".lcf", ".times", ".nav", ".vrt"),
+    *(".tfw", ".wld", ".aux", ".rrd", ".stx", ".qmd", ".bmp", ".kmz", ".pdf", ".jp2", ".ini"),
     *TIFF_SUFFIXES,
 )
 
@@ -77,64 +67,6 @@ def read_envi(path: Path) -> Stored:
     files = (data, header.path)
     name = f"ENVI {interleave.upper()}"
     return Stored(path, name, grid, count, source, header_labels(header), files, notes)
-
-
-def header_labels(header: Header) -> Labels:
-    """What a header declares about bands and values."""
-    to_reflectance = "data reflectance" if header.text("data reflectance gain values") else "data"
-    gain, offset = (header.numbers(f"{to_reflectance} {key} values") for key in ("gain", "offset"))
-    factors = header.numbers("scale factor")
-    if gain is None and factors is not None and (factors > 0).all():
-        # Some tools give the divisor, and some the multiplier.
-        gain = 1 / factors if factors.max() > 1 else factors
-    bbl, origin = header.numbers("bbl"), header.text(ORIGIN_KEY)
-    has_nodata = header.text("data ignore value").lower() != "none"
-    return Labels(
-        centres=header.numbers("wavelength" if header.text("wavelength") else "wavelengths"),
-        fwhm=header.numbers("fwhm"),
-        units=header.text("wavelength units") or None,
-        names=tuple(header.items("band names")) or None,
-        good=None if bbl is None else bbl != 0,
-        gain=gain,
-        offset=offset,
-        scale=header.number("reflectance scale factor"),
-        nodata=header.number("data ignore value") if has_nodata else None,
-        sun_zenith_deg=_sun_zenith_deg(header),
-        day_of_year=_day_of_year(header),
-        exposure=_exposure(header) if gain is None else None,
-        quantity=_ORIGINS.get(origin),
-        approximate=origin == "approximate" if origin else None,
-    )
-
-
-def _sun_zenith_deg(header: Header) -> float | None:
-    for key in ("sun elevation", "solar elevation", "sun zenith", "solar zenith"):
-        try:
-            angle = float(header.text(key) or header.text(f"{key} angle"))
-        except ValueError:
-            continue
-        return zenith_from(angle if "elevation" in key else 90 - angle)
-    return None
-
-
-def _day_of_year(header: Header) -> int | None:
-    text = header.text("acquisition time") or header.text("acquisition date")
-    try:
-        return date.fromisoformat(text[:10]).timetuple().tm_yday
-    except ValueError:
-        return None
-
-
-def _exposure(header: Header) -> Floats | None:
-    """Radiance keeps its camera's header, but has had the exposure taken out already."""
-    history = " ".join(header.text(key) for key in ("description", "history", "data units"))
-    if header.text("data type") in ("4", "5") or "radiance" in history.lower():
-        return None
-    for key in ("tint", "integration time", "exposure time", "exposure", "shutter"):
-        with suppress(LeafcubeError):
-            if (times := header.numbers(key)) is not None:
-                return times
-    return None
 
 
 def files_beside(header: Path) -> list[Path]:

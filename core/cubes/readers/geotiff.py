@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Integers
+from ...arrays import Integers
 from ...errors import LeafcubeError
 from ...spectra.envi_header import Header, find_header, read_header
 from ..cube import Read
 from ..grid import Grid, Window
 from ..placement import place
-from ..stored import Labels, Stored, check_size, unreadable
+from ..stored import Stored, check_size, unreadable
 from ..tiles import TiledSource
-from ..wavelengths import declares_wavelengths
-from .envi import TIFF_SUFFIXES, could_be_data, files_beside, header_labels
+from .envi import TIFF_SUFFIXES, could_be_data, files_beside
+from .envi_labels import header_labels
 from .plain_tiff import plain_source
+from .tiff_labels import tag_labels
 
 _CACHE_BYTES = 16 << 20
 
@@ -43,7 +44,7 @@ def read_geotiff(path: Path, part: Stored | None = None) -> Stored:
             raise LeafcubeError(f"{file} holds complex numbers. Give a cube of reflectance.")
         kinds = raster.colorinterp
         numbers = np.array([i + 1 for i, kind in enumerate(kinds) if kind.name != "alpha"] or [1])
-        grid, labels = raster_grid(raster), _labels(raster, numbers)
+        grid, labels = raster_grid(raster), tag_labels(raster, numbers)
         dtype, chunk = np.result_type(*set(raster.dtypes)), raster.block_shapes[0]
         name, files = raster.driver.replace("GTiff", "GeoTIFF"), tuple(map(Path, raster.files))
         alpha = raster.count if len(numbers) < raster.count else None
@@ -137,46 +138,6 @@ def _open_reader(
         yield read
     finally:
         raster.close()
-
-
-def _labels(raster: Any, numbers: Integers) -> Labels:
-    """Labels from each band's tags, and from the file's own, which use ENVI's keys."""
-    tags = [
-        {key.lower(): value for key, value in raster.tags(number).items()}
-        for number in numbers.tolist()
-    ]
-    bbl, centres = _column(tags, "bbl"), _column(tags, "wavelength", "central_wavelength")
-    gain, offset = (np.array(each)[numbers - 1] for each in (raster.scales, raster.offsets))
-    names = tuple(name or "" for name in np.array(raster.descriptions, object)[numbers - 1])
-    own = Labels(
-        centres=centres,
-        fwhm=_column(tags, "fwhm", "bandwidth"),
-        units=tags[0].get("wavelength_units"),
-        names=names if any(names) else None,
-        good=None if bbl is None else bbl != 0,
-        gain=gain if np.any(gain != 1) else None,
-        offset=offset if offset.any() else None,
-        nodata=raster.nodata,
-    )
-    fields = {
-        key.lower().replace("_", " "): value.strip("{}[] ")
-        for key, value in (raster.tags(ns="ENVI") | raster.tags()).items()
-    }
-    labels = own.over(header_labels(Header(Path(raster.name), fields)))
-    # GDAL rounds these to whole nanometres, so they are the last resort.
-    imagery = [raster.tags(number, ns="IMAGERY") for number in numbers.tolist()]
-    centres, fwhm = (_column(imagery, key) for key in ("CENTRAL_WAVELENGTH_UM", "FWHM_UM"))
-    return labels.over(Labels(None if declares_wavelengths(labels) else centres, fwhm))
-
-
-def _column(tags: list[dict[str, str]], *keys: str) -> Floats | None:
-    """The number that every band has under one of the keys, with or without units after it."""
-    for key in keys:
-        try:
-            return np.array([float(each[key].split()[0]) for each in tags])
-        except (KeyError, IndexError, ValueError):
-            continue
-    return None
 
 
 def _tiff_of(header: Path) -> Path | None:
