@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..bands import Bands
-from .radiometry import BRIGHTEST, Plants, brightness, is_lit
+from .radiometry import BRIGHTEST, Plants, brightness
 
 # What a scene's brighter plants reflect of the near infrared: as a rule, and at the extremes.
 USUAL_INFRARED = (0.2, 0.85)
@@ -30,16 +29,15 @@ def fits(scale: float, values: Floats, plants: Plants) -> bool:
     return 2e-4 < brightness(values) / scale <= 2 * BRIGHTEST
 
 
-def guess_scale(bands: Bands, values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
+def guess_scale(values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
     """The usual scale at which (pixels, bands), which show no light source, are reflectance."""
     bright, whole = brightness(values), bool(np.all(values % 1 == 0))
     if dtype == np.uint8 and whole:
         if bright <= 100 and plants.infrared > 255 * USUAL_INFRARED[0]:
             return Guess(100, "its bytes fit both percent and reflectance × 255")
         return Guess(100 if bright <= 100 else 255)
-    if is_lit(bands, values).mean() < 0.5:
-        # Mostly dark water, so the bright end is that of the shore, or of what land would be.
-        bright = max(bright, plants.infrared) if plants.pixels else 10 * bright
+    if plants.infrared > 3 * bright:
+        bright = plants.infrared  # The shore of a lake, or leaves on black cloth.
     if bright <= BRIGHTEST and not whole:
         return Guess(1)
     if bright <= 100 * BRIGHTEST and (not whole or 15 < plants.infrared <= 55):
@@ -74,8 +72,7 @@ def could_be_light(scale: float, dtype: np.dtype, plants: Plants) -> bool:
     """Whether radiance or counts could pass for reflectance × `scale`, going by their size.
 
     In any usual unit of radiance, sunlit plants are under 0.2 of some power of ten. That clears
-    usual values from 0 to 1. Larger ones may be a camera's counts, which are unsigned.
+    usual values from 0 to 1. Larger ones may be a camera's counts, but those are never signed.
     """
     usual = USUAL_INFRARED[0] <= plants.infrared / scale <= USUAL_INFRARED[1]
-    like_counts = scale != 1 and (dtype.kind == "u" or plants.blue_over_red > 0.92)
-    return plants.pixels > 0 and (like_counts or not usual)
+    return plants.pixels > 0 and not (usual and (scale == 1 or dtype.kind == "i"))

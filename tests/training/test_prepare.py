@@ -66,7 +66,7 @@ def test_gaps_cost_the_fewest_samples_and_bands():
     spectra[3] = 0
     data, notes = prepared(samples_of(spectra, nm, chl=pigment))
     assert data.reflectance == pytest.approx(np.delete(clean, [2, 3], axis=0)[:, :-10], abs=1e-3)
-    assert "Filled 2 " in notes and "scan2, scan3" in notes and "980 to 998 nm" in notes
+    assert "Filled 2 " in notes and "scan2, scan3" in notes and "980–998 nm" in notes
 
 
 def test_spectra_that_are_all_junk_get_a_message():
