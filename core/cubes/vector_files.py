@@ -2,8 +2,10 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -81,7 +83,7 @@ def read_features(path: Path) -> Features:
     if file.suffix.lower() in TABLE_SUFFIXES:
         from .point_tables import read_points
 
-        features = Features(path, *read_points(path), (file,))
+        features = read_points(path)
     else:
         features = _read_layer(path, file)
     if not len(features.geometries):
@@ -91,24 +93,43 @@ def read_features(path: Path) -> Features:
 
 def _read_layer(path: Path, file: Path) -> Features:
     import pyogrio
-    import shapely
-    from pyogrio import errors, raw
+    from pyogrio import errors
 
     options = dict(re.findall(r"\|(\w+)=([^|]*)", str(path)))
     try:
         with warnings.catch_warnings(action="ignore"):
-            layer = _choose_layer(file, pyogrio.list_layers(file), options)
-            info = pyogrio.read_info(file, layer)
-            meta, keys, stored, columns = raw.read(
-                file, layer, where=options.get("subset"), return_fids=True, datetime_as_string=True
-            )
-            geometries = shapely.from_wkb(stored, on_invalid="fix")
-    except (errors.DataSourceError, errors.DataLayerError, ValueError) as error:
+            source = _source(file)
+            layers = _choose_layers(file, pyogrio.list_layers(source), options)
+            parts = [_features(path, source, each, options.get("subset")) for each in layers]
+    except (errors.DataSourceError, errors.DataLayerError, ValueError, BadZipFile) as error:
         advice = "Save it from QGIS as a GeoPackage."
         if file.suffix.lower() == ".shp":
             advice = "A Shapefile needs its .shx and .dbf files beside it."
         reason = re.split(r"[.;] |\.;|\.$", str(error))[0]
         raise LeafcubeError(f"Cannot read shapes from {path}: {reason}. {advice}") from error
+    return parts[0] if len(parts) == 1 else _joined(dict(zip(layers, parts, strict=True)))
+
+
+def _source(file: Path) -> str:
+    """What GDAL should open. It does not look into a ZIP's folders for Shapefiles by itself."""
+    if file.suffix.lower() == ".zip":
+        with ZipFile(file) as archive:
+            names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
+        folders = {name.rpartition("/")[0] for name in names if name.lower().endswith(".shp")}
+        if len(folders) == 1 and (folder := folders.pop()):
+            return f"/vsizip/{file.absolute().as_posix()}/{folder}"
+    return str(file)
+
+
+def _features(path: Path, source: str, layer: str, where: str | None) -> Features:
+    import pyogrio
+    import shapely
+    from pyogrio import raw
+
+    info = pyogrio.read_info(source, layer)
+    meta, keys, stored, columns = raw.read(
+        source, layer, where=where, return_fids=True, datetime_as_string=True
+    )
     attributes = {
         str(name): _typed(values, kind, ogr_kind)
         for name, values, kind, ogr_kind in zip(
@@ -124,10 +145,32 @@ def _read_layer(path: Path, file: Path) -> Features:
     # A database keeps its key apart from the attributes, even when it is the user's plot number.
     if info["fid_column"].lower() not in ("", "fid", "ogc_fid", *map(str.lower, attributes)):
         attributes = {info["fid_column"]: np.ma.array(keys), **attributes}
+    geometries = shapely.from_wkb(stored, on_invalid="fix")
     return Features(path, geometries, meta["crs"], attributes, files_of(path))
 
 
-def _choose_layer(file: Path, layers: np.ndarray, options: dict[str, str]) -> str:
+def _joined(folders: dict[str, Features]) -> Features:
+    """The folders of a KML file as one layer, with their names in the attribute "folder"."""
+    parts = list(folders.values())
+    cells = {"folder": [name for name, part in folders.items() for _ in part.geometries]}
+    for name in dict.fromkeys(name for part in parts for name in part.attributes):
+        cells[name] = [
+            cell
+            for part in parts
+            for cell in (
+                part.text(name) if name in part.attributes else [""] * len(part.geometries)
+            )
+        ]
+    geometries = np.concatenate([part.geometries for part in parts])
+    return replace(parts[0], geometries=geometries, attributes=text_attributes(cells))
+
+
+def text_attributes(columns: Mapping[str, Sequence[str]]) -> dict[str, np.ma.MaskedArray]:
+    """Columns of text as attributes, in which "" is missing."""
+    return {name: np.ma.masked_equal(np.array(each, object), "") for name, each in columns.items()}
+
+
+def _choose_layers(file: Path, layers: np.ndarray, options: dict[str, str]) -> list[str]:
     names = [str(name) for name, kind in layers if kind is not None]
     asked = options.get("layername")
     if options.get("layerid", "").isdecimal() and int(options["layerid"]) < len(layers):
@@ -136,8 +179,11 @@ def _choose_layer(file: Path, layers: np.ndarray, options: dict[str, str]) -> st
         asked = "waypoints"
     if not names:
         raise LeafcubeError(f"{file} has no layer of points or polygons.")
-    if asked in names or (asked is None and len(names) == 1):
-        return asked or names[0]
+    if asked in names:
+        return [asked]
+    # GDAL makes a layer of each folder in a KML file.
+    if asked is None and (len(names) == 1 or file.suffix.lower() in (".kml", ".kmz")):
+        return names
     problem = "several layers" if asked is None else f'no layer "{asked}", only'
     raise LeafcubeError(
         f'{file} has {problem}: {", ".join(names)}. Name one, as "{file}|layername={names[0]}".'

@@ -59,7 +59,7 @@ def _from_ordinals(table: Table, name: str, year: str | None) -> tuple[list[date
     bad = ~((ordinals >= 1) & (ordinals <= 366) & (years >= 1800) & (years <= 2200))
     if bad.any():
         raise LeafcubeError(
-            f'{table.path}, line {table.lines[bad.argmax()]}: "{name}" needs a day from 1 to 366'
+            f'{table.where(int(bad.argmax()))}: "{name}" needs a day from 1 to 366'
             + (f', and "{year}" a year of four digits.' if year else ".")
         )
     pairs = zip(years, ordinals, strict=True)
@@ -74,14 +74,14 @@ def _from_text(table: Table, cells: list[str]) -> list[date]:
     if not whole:
         row = min(readings, key=lambda days: days.count(None)).index(None)
         raise LeafcubeError(
-            f'{table.path}, line {table.lines[row]}: "{cells[row]}" is not a date, or is not '
+            f'{table.where(row)}: "{cells[row]}" is not a date, or is not '
             "written like the others. Write the dates as 2024-07-31."
         )
     best, *others = sorted(whole, key=lambda days: (_usual_step(days), days))
     if others and _usual_step(others[0]) == _usual_step(best):
         row = next(row for row, day in enumerate(best) if day != others[0][row])
         raise LeafcubeError(
-            f'{table.path}, line {table.lines[row]}: the date "{cells[row]}" is ambiguous: it '
+            f'{table.where(row)}: the date "{cells[row]}" is ambiguous: it '
             f"could be {best[row]:%d %B %Y} or {others[0][row]:%d %B %Y}. "
             "Write the dates as year-month-day, as 2024-07-31."
         )
@@ -97,6 +97,7 @@ def _parse(cell: str, order: str) -> date | None:
     """The date in `cell`, if it is one with its bare numbers in this order."""
     from dateutil import parser
 
+    cell = re.sub("[年月]", "-", cell).removesuffix("日")
     if re.fullmatch(r"[2-6]\d{4}(\.\d*)?", cell):
         return _SPREADSHEET_EPOCH + timedelta(int(cell[:5]))
     if len(cell) > 60 or re.fullmatch(r"\d{0,7}(\.\d*)?", cell):

@@ -18,6 +18,8 @@ MAX_GAP_DAYS = 3
 
 _USUAL_WIND_M_S = 2.0
 _MM_PER_MJ_M2 = 0.408
+# The sun above the atmosphere gives less than this in the winters beyond about 35° of latitude.
+_WINTER_MJ = 17.0
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,10 @@ def _compute(
     latitude = np.radians(latitude_deg)
     top_mj = calcs.ra_daily(latitude, day_of_year)
     daylight_h = 24 / np.pi * calcs.sunset_hour_angle(latitude, calcs.declination(day_of_year))
+    if not weather.columns["t_max"].stated:
+        # 25 to 40 °F would pass for a summer's day in °C.
+        is_hot_winter = (t_max > 32) & (top_mj < _WINTER_MJ)
+        weather.refuse("t_max", is_hot_winter, "which is unusually high in winter at this latitude")
     # Equation 52.
     hargreaves = 0.0023 * ((t_min + t_max) / 2 + 17.8) * np.sqrt(t_max - t_min) * top_mj
     measured = {

@@ -14,8 +14,6 @@ from .naming import free_name
 Columns = dict[str, np.ndarray]
 
 _DRIVERS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".geojson": "GeoJSON"}
-# What other programs keep beside a file, and would take for the new one's.
-_STALE = {".shp": (".qix", ".sbn", ".sbx"), ".gpkg": (".gpkg-wal", ".gpkg-shm")}
 
 
 def write_features(path: Path, geometries: np.ndarray, crs: str | None, columns: Columns) -> None:
@@ -63,8 +61,6 @@ def _write_layer(path: Path, geometries: np.ndarray, crs: str | None, columns: C
         raise LeafcubeError(
             f"Could not write {path}: {error}. Check that the disk has room.", "output"
         ) from error
-    for suffix in _STALE.get(path.suffix.lower(), ()):
-        path.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def _geometry_type(geometries: np.ndarray) -> str:

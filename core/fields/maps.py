@@ -1,5 +1,6 @@
 """A finished map, read back: one that Leafcube wrote, a mosaic of them, or any one-band raster."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from rasterio.errors import RasterioError
 
 from ..arrays import Floats
 from ..cubes.grid import Grid, Window
@@ -60,6 +62,17 @@ class Map:
 
     def uncertainty(self, window: Window) -> Floats | None:
         return read_band(self.raster, 2, window) if self.layers > 1 else None
+
+    def thinned(self, most_a_side: int) -> tuple[Floats, Floats]:
+        """The values and statuses of evenly picked pixels, each as (rows, columns)."""
+        step = max(1.0, max(self.raster.shape) / most_a_side)
+        shape = tuple(math.ceil(side / step) for side in self.raster.shape)
+        try:
+            stored = self.raster.read(1, out_shape=shape, masked=True).astype(float).filled(np.nan)
+            status = self.raster.read(3, out_shape=shape) if self.layers == 3 else np.zeros(shape)
+        except RasterioError as error:
+            raise LeafcubeError(f"{self.path} cannot be read as a map. Make it again.") from error
+        return stored * self.raster.scales[0] + self.raster.offsets[0], status
 
     def summary(self) -> MapSummary:
         """What the whole map holds."""

@@ -14,8 +14,9 @@ def partition(
     A patch under the `smallest` area joins the neighbour of the nearest class, or of two such the
     one that it shares the longer border with.
     """
-    parts = shapely.get_parts(field)
-    field = shapely.multipolygons(parts[shapely.get_dimensions(parts) == 2])
+    if not isinstance(field, shapely.Polygon):
+        parts = shapely.get_parts(field)
+        field = shapely.multipolygons(parts[shapely.get_dimensions(parts) == 2])
     borders = shapely.transform(_borders(classes), lambda xy: xy * cell + corner)
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all([borders, field.boundary])]))
     inner = shapely.get_coordinates(shapely.point_on_surface(faces))
@@ -23,11 +24,12 @@ def partition(
     columns, rows = ((inner[inside] - corner) // cell).astype(int).T
     labels = classes[rows.clip(0, classes.shape[0] - 1), columns.clip(0, classes.shape[1] - 1)]
     faces, labels = faces[inside], _absorb(faces[inside], labels, smallest)
-    return [
-        (int(label), patch)
-        for label in np.unique(labels)
-        for patch in shapely.get_parts(shapely.union_all(faces[labels == label]))
-    ]
+    patches = []
+    for label in sorted(set(labels.tolist())):
+        own = faces[labels == label]
+        joined = own if len(own) == 1 else shapely.get_parts(shapely.union_all(own))
+        patches += [(label, patch) for patch in joined]
+    return patches
 
 
 def _borders(classes: Integers) -> shapely.Geometry:
@@ -56,6 +58,8 @@ def _borders(classes: Integers) -> shapely.Geometry:
 def _absorb(faces: np.ndarray, labels: Integers, smallest: float) -> Integers:
     """The faces' labels, once every small patch has taken a neighbour's, the smallest first."""
     areas, patch_of = shapely.area(faces), np.arange(len(faces))
+    if areas.min(initial=smallest) >= smallest:
+        return labels
     borders: list[dict[int, float]] = [{} for _ in faces]
     pairs = shapely.STRtree(faces).query(faces)
     ones, others = pairs[:, (pairs[0] < pairs[1]) & (areas[pairs].min(axis=0) < smallest)]

@@ -8,13 +8,16 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..errors import LeafcubeError
-from ..spectra.cells import listing
-from ..spectra.tables import Table, read_table
+from ..spectra.cells import is_number, listing
+from ..spectra.tables import Table, read_tables
 from .dates import NO_YEAR, read_days
-from .weather_columns import VARIABLES, Column, find_columns
+from .weather_columns import VARIABLES, Column, find_columns, stated_elevation_m
 
 MAX_ROWS = 100_000
 MAX_DAYS = 366
+
+# Most days outside these spans suggest a unit that the heading left unsaid: °F, km/h or inches.
+_USUAL = {"t_max": (-60, 48), "t_min": (-70, 34), "wind": (0, 5), "eto": (0.5, 25)}
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,10 @@ class Weather:
         others = [unit.label for unit in VARIABLES[key].units if unit != column.unit]
         advice = "Correct it, or leave it empty."
         if others and not column.stated:
+            more = f" Other units are {', '.join(others[1:])}." if others[1:] else ""
             advice = (
                 f'Correct it, or put its unit in the heading, as "{column.heading} ({others[0]})" '
-                f'or "{column.heading} ({column.unit.label})".'
+                f'or "{column.heading} ({column.unit.label})".{more}'
             )
         raise LeafcubeError(
             f'{self.path}, line {self.lines[day]}: "{column.heading}" reads as '
@@ -64,16 +68,34 @@ def day_name(day: date) -> str:
 
 
 def read_weather(path: Path, period: Period) -> Weather:
-    """Read the days of `period` from a table with a row a day, in any order."""
-    table = read_table(path)
+    """Read the days of `period` from a table with a row a day, in any order.
+
+    Of a workbook, that is the one worksheet that has weather for those days.
+    """
+    found, errors = {}, []
+    for table in read_tables(path):
+        try:
+            found[table.sheet] = _weather_in(table, period)
+        except LeafcubeError as error:
+            errors.append(f"{table.sheet}: {error}" if table.sheet else str(error))
+    if not found:
+        raise LeafcubeError("\n".join(errors[:5]))
+    if len(found) > 1:
+        raise LeafcubeError(
+            f"{path} has weather on several worksheets: {listing(list(found))}. Name one, as "
+            f'"{path}|layername={next(iter(found))}".'
+        )
+    return found.popitem()[1]
+
+
+def _weather_in(table: Table, period: Period) -> Weather:
+    path = table.path
     if not 0 < len(table) <= MAX_ROWS:
         raise LeafcubeError(f"{path} has {len(table):,} rows. Give one row for each day.")
     row_days, date_columns = read_days(table)
-    if len(row_days) >= 4 * len(set(row_days)) and len(set(table.text(date_columns[0]))) > len(
-        set(row_days)
-    ):
+    if len(row_days) >= 4 * len(set(row_days)):
         raise LeafcubeError(
-            f"{path} has several times for each day. Export the station's daily summary: one row "
+            f"{path} has several rows for each day. Export one station's daily summary: one row "
             'a day, with the lowest and highest temperature or the "eto".'
         )
     days = _days_of(period, min(row_days), max(row_days), path)
@@ -86,15 +108,23 @@ def read_weather(path: Path, period: Period) -> Weather:
             f'its "eto". The columns are: {listing(table.header, 20)}.'
         )
     values = {key: np.full(len(days), np.nan) for key in VARIABLES}
+    values["elevation"][:] = stated_elevation_m(table) or np.nan
     for key, column in columns.items():
         values[key] = _by_day(table, column, places, days)
     lines = dict(zip(places, table.lines, strict=True))
-    notes = list(table.notes)
+    notes = [f"Read the worksheet {table.name}."] if table.sheet else []
+    notes += table.notes
     if len(lines) < len(places):
         notes.append(f"{path.name} repeats some days. Each was counted once.")
-    used = {*date_columns, *(column.heading for column in columns.values())}
+    used = {
+        *date_columns,
+        *(name for each in columns.values() for name in (each.heading, *each.others)),
+    }
     if unused := [name for name in table.header if name not in used]:
         notes.append(f"Columns of {path.name} that were not used: {listing(unused)}.")
+    unsaid = [columns[key] for key in ("wind", "eto", "rain") if key in columns]
+    if taken := [f'"{each.heading}" as {each.unit.label}' for each in unsaid if not each.stated]:
+        notes.append(f"Without a unit in the heading, read {listing(taken)}.")
     day_lines = tuple(lines.get(place, 0) for place in range(len(days)))
     weather = Weather(path, days, day_lines, values, columns, tuple(notes))
     _check(weather)
@@ -128,14 +158,14 @@ def _by_day(table: Table, column: Column, places: list[int], days: tuple[date, .
     cells = table.text(column.heading)
     for row, (place, value) in enumerate(zip(places, column.values, strict=True)):
         if np.isnan(value):
-            if any(map(str.isdecimal, cells[row])):
+            if any(map(str.isdecimal, cells[row])) and not is_number(cells[row]):
                 raise LeafcubeError(
-                    f'{table.path}, line {table.lines[row]}: "{cells[row]}" under '
+                    f'{table.where(row)}: "{cells[row]}" under '
                     f'"{column.heading}" is not a plain number. Put units in the heading alone.'
                 )
         elif place in rows and value != values[place]:
             raise LeafcubeError(
-                f"{table.path}, lines {table.lines[rows[place]]} and {table.lines[row]}: "
+                f"{table.where(rows[place], row)}: "
                 f'{day_name(days[place])} is listed twice, with different "{column.heading}". '
                 "Give one row for each day, from one station."
             )
@@ -151,8 +181,13 @@ def _check(weather: Weather) -> None:
         low, high = VARIABLES[key].span
         weather.refuse(key, (values[key] < low) | (values[key] > high), "which cannot be")
     weather.refuse("t_min", values["t_min"] > values["t_max"], "above the day's highest")
-    for key, usual_limit in (("t_max", 48.0), ("t_min", 34.0), ("wind", 8.0)):
-        if key in weather.columns and not weather.columns[key].stated:
-            high_days = values[key] > usual_limit
-            if 2 * high_days.sum() > np.isfinite(values[key]).sum():
-                weather.refuse(key, high_days, "which is unusually high")
+    is_imperial = any(each.unit.label in ("°F", "mph", "in") for each in weather.columns.values())
+    for key, column in weather.columns.items():
+        if column.stated:
+            continue
+        if is_imperial and key in ("wind", "eto", "rain"):
+            weather.refuse(key, values[key] > 0, "though other columns are not metric")
+        low, high = _USUAL.get(key, (-np.inf, np.inf))
+        for odd, side in ((values[key] > high, "high"), (values[key] < low, "low")):
+            if 2 * odd.sum() > np.isfinite(values[key]).sum():
+                weather.refuse(key, odd, f"which is unusually {side}")

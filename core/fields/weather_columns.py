@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+import numpy as np
 
 from ..arrays import Floats
 from ..errors import LeafcubeError
@@ -36,7 +38,7 @@ _RADIATION = (
     Unit("ly", "ly|langleys?|cal", 0.041868),
 )
 _SPEED = (
-    Unit("m/s", "m ?s(ec)?|mps"),
+    Unit("m/s", "m ?s(ec)?|mps|met(er|re)s sec(ond)?"),
     Unit("km/h", "km ?hr?|kph|kmph", 1 / 3.6),
     Unit("mph", "mph|mi(les)? hr?", 0.44704),
     Unit("knots", "kn|kts?|knots?", 0.514444),
@@ -70,18 +72,25 @@ class Variable(NamedTuple):
 
 _LOW, _HIGH = r"min(?!ut)|\blow?\b", r"max|\bhi(gh)?\b"
 _AIR = (
-    r"temp|\bt\b|\btair|\bta\b|\bt(min|max|n|x)|(min|max)t\b|^(min|max|low|high)\w*( deg)?( [cf])?$"
+    r"temp|\bt\b|\btair|\bair ?t|\bta\b|\bt(min|max|n|x)|(min|max)t\b"
+    r"|^(min|max|low|high)\w*( deg)?( [cf])?$"
 )
-_HUMIDITY = r"\brh|rh\b|^hr\b|hum|feuchte"
+_HUMIDITY = r"\brh|rh\b|^(hr|ur)\b|hum|umid|feuchte"
 
 # A heading is the first of these that it matches.
 VARIABLES = {
     "eto": Variable(
-        "ETo", (r"\b(eto|et 0|etos|pet|et ?ref|ref\w* ?e(t|vap))|^et\b|^evapotr",), _DEPTH, (-1, 25)
+        "ETo",
+        (r"\b(eto|et 0|etos|pet|etp|et ?ref|ref\w* ?e(t|vap))|^(et\b|evapotr)",),
+        _DEPTH,
+        (-1, 25),
     ),
     "rain": Variable(
         "rain",
-        (r"rain|prec|prcp|\bppt\b|^(p|rr|pr)\b(?!.*(pa|mb|bar)\b)|niederschlag|pluie|lluvia",),
+        (
+            r"rain|prec|prcp|\bppt\b|^(p|rr|pr)\b(?!.*(pa|mb|bar)\b)|niederschlag"
+            r"|pluie|lluvia|chuva|pioggia",
+        ),
         _DEPTH,
         (0, 2000),
     ),
@@ -101,13 +110,13 @@ VARIABLES = {
     "daylight": Variable("day length", (r"^dayl\b",), _DURATION, (0, 24)),
     "radiation": Variable(
         "solar radiation",
-        (r"rad\b|radia|solar|irrad|strahlung|^(rs|sr|rg|ghi|r s)\b|allsky sfc sw",),
+        (r"rad\b|radia|solar|irrad|strahlung|rayonn|^(rs|sr|slr|rg|ghi|r s)\b|allsky sfc sw",),
         _RADIATION,
         (0, 80),
     ),
     "wind_height": Variable("wind height", (r"(wind|anemo).*height|^zw\b",), _HEIGHT, (0.5, 100)),
     "wind": Variable(
-        "wind speed", (r"wind|^(u|uz|ws|wspd|awnd|ff)\b|\bvent\b|viento",), _SPEED, (0, 40)
+        "wind speed", (r"wind|^(u|uz|ws|wspd|awnd|ff)\b|\bvento?\b|viento",), _SPEED, (0, 40)
     ),
     "t_min": Variable("lowest temperature", (_AIR, _LOW + r"|\btn\b"), _TEMPERATURE, (-70, 45)),
     "t_max": Variable("highest temperature", (_AIR, _HIGH + r"|\btx\b"), _TEMPERATURE, (-60, 57)),
@@ -117,21 +126,34 @@ VARIABLES = {
 
 # Look-alikes that stations export beside these variables.
 _OTHER = re.compile(
-    r"soil|ground|grass min|apparent|feel|chill|bulb|gust|\bdir|deficit|\bnet\b|long ?wave|\buv\b"
-    r"|extrat|clear|diffuse|satur|specific|absolute|\bprob|cover|\btype|\btime\b|\bqc\b|flag"
-    r"|attributes|cumul|\bts\b|precip\w* hours|sun ?(rise|set)"
+    r"soil|ground|grass min|apparent|feel|chill|bulb|gust|(\b|wind)dir|deficit|\bnet\b|long ?wave"
+    r"|\buv\b|extrat|clear|diffuse|satur|specific|absolute|prob(?!e)|cover|\btype|\btime\b|\bqc\b"
+    r"|flag|attributes|cumul|\bts\b|precip\w* hours|sun ?(rise|set)|source|\beff?e[ck]t"
+    # Other kinds of evapotranspiration than that of the short grass reference.
+    r"|\b(et|evapotr).*(actual|alfalfa|tall|(?<!short )crop)"
+    r"|(actual|alfalfa|tall) (ref|et\b|evapotr)"
+)
+# What loggers and archives write for a missing value, beside those that any table may hold.
+_MISSING = (-99, -99.9, -99.99, -999.9, -9999.9, 99.99, 999.9, 9999.9)
+_ELEVATION = re.compile(
+    r"^\W{0,3}(?:elevation|altitude)\b.{0,99}?(?<![\d.,])(-?\d+(?:\.\d+)?) ?(m|met\w+|ft|feet)\b",
+    re.IGNORECASE | re.MULTILINE,
 )
 _DAILY_MEANS = ("dew", "vapour", "radiation", "wind")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A variable's values in its first unit. `stated` is whether the table named its `unit`."""
+    """A variable's values in its first unit. `stated` is whether the table named its `unit`.
+
+    `others` are the headings of further readings that went into the values.
+    """
 
     heading: str
     values: Floats
     unit: Unit
     stated: bool
+    others: tuple[str, ...] = ()
 
     @property
     def height_m(self) -> float | None:
@@ -145,19 +167,30 @@ class Column:
 
 def find_columns(table: Table, besides: Sequence[str]) -> dict[str, Column]:
     """The table's columns under the keys of `VARIABLES`, other than those named in `besides`."""
-    found: dict[str, Column] = {}
+    alike: dict[str, list[Column]] = {}
     for heading in table.header:
         key = None if heading in besides else _variable_of(heading)
-        if key is None or not any(table.text(heading)):
-            continue
-        column = _read(table, heading, VARIABLES[key])
-        if key in found and not _is_second_choice(found[key], column):
+        if key is not None and any(table.text(heading)):
+            alike.setdefault(key, []).append(_read(table, heading, VARIABLES[key]))
+    found = {}
+    for key, (first, *others) in alike.items():
+        rivals = [each for each in others if not _is_second_choice(first, each)]
+        if key == "rh":  # read in the morning and in the afternoon
+            mean = np.mean([each.values for each in alike[key]], axis=0)
+            first = replace(first, values=mean, others=tuple(each.heading for each in others))
+        elif rivals and key != "rain":  # precipitation, and then the part of it that was rain
             raise LeafcubeError(
-                f'{table.path}: both "{found[key].heading}" and "{heading}" look like the '
+                f'{table.path}: both "{first.heading}" and "{rivals[0].heading}" look like the '
                 f"{VARIABLES[key].label}. Delete or rename one of them."
             )
-        found.setdefault(key, column)
+        found[key] = first
     return found
+
+
+def stated_elevation_m(table: Table) -> float | None:
+    """The elevation in a title above the table, such as "Elevation: 650 m"."""
+    found = _ELEVATION.search("\n".join(table.titles))
+    return float(found[1]) * (0.3048 if found[2][0] in "fF" else 1) if found else None
 
 
 def _is_second_choice(first: Column, second: Column) -> bool:
@@ -185,7 +218,10 @@ def _variable_of(heading: str) -> str | None:
 
 
 def _read(table: Table, heading: str, variable: Variable) -> Column:
-    spelled = f"{heading} {table.units.get(heading, '')}"
+    # A key above the table may give a column's unit, as NASA POWER's does.
+    keys = (line for line in table.titles if line.startswith(f"{heading} "))
+    in_key = re.findall(r"\([^()]*\)$", next(keys, ""))
+    spelled = " ".join([heading, table.units.get(heading, ""), *in_key])
     words = _words(spelled)
     unit = next(
         (each for each in variable.units if re.search(rf"\b({each.pattern})\b", words)), None
@@ -198,7 +234,12 @@ def _read(table: Table, heading: str, variable: Variable) -> Column:
         )
     used = unit or variable.units[0]
     tenths = 0.1 if re.search(r"(?<![\d.])0\.1\b|tenths", words) else 1.0
-    values = table.numbers(heading) * tenths * used.factor + used.offset
+    values = table.numbers(heading)
+    values = np.where(
+        np.isin(values, _MISSING), np.nan, values * tenths * used.factor + used.offset
+    )
     if variable.units is _PERCENT and not (values > 1).any():
         values = 100 * values
-    return Column(heading, values, used, unit is not None)
+    # FAO-56's "u2" and NASA POWER's "WS2M" are in m/s by definition.
+    is_defined = bool(re.fullmatch(r"u \d+|ws \d+ m", words))
+    return Column(heading, values, used, unit is not None or is_defined)

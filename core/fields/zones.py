@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from scipy import ndimage
 
 from ..arrays import Floats, Integers
 from ..cubes import overlay
@@ -19,10 +18,11 @@ from .partition import partition
 _DEFAULT_SHARE, _DEFAULT_PIXELS = 0.02, 4.0
 
 # A field is worked on in cells. This many lie along the side of the smallest patch.
-_CELLS_ALONG_PATCH = 9
+_CELLS_ALONG_PATCH = 6
 _MAX_CELLS = 500_000
-_MAX_CELLS_ALONG_PIXEL = 4
-_LEVELS = 128
+_MAX_CELLS_ALONG_PIXEL = 2
+_MOST_CELLS_BY_MATRIX = 200
+_LEVELS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +82,12 @@ def natural_breaks(values: Floats, weights: Floats, count: int) -> Floats:
     The values are first binned, with the outer half percent at each end in the outer bins, so that
     a few wild pixels get no class of their own.
     """
-    low, high = np.percentile(values, (0.5, 99.5))
+    wild = len(values) // 200
+    low, high = np.sort(values)[[wild, -1 - wild]]
     if high - low <= 1e-6 * max(abs(low), abs(high)):
         return np.empty(0)
-    held, edges = np.histogram(np.clip(values, low, high), _LEVELS, (low, high), weights=weights)
+    width = (high - low) / _LEVELS
+    held = np.bincount(np.clip((values - low) / width, 0, _LEVELS - 1).astype(int), weights)
     filled = np.flatnonzero(held > 0)
     mass, moment = (np.append(0, np.cumsum(held[filled] * filled**power)) for power in (0, 1))
     # The least variance inside classes is the largest sum of mass × mean² over them.
@@ -102,7 +104,7 @@ def natural_breaks(values: Floats, weights: Floats, count: int) -> Floats:
     for start in reversed(starts):
         cuts.append(start[cuts[-1]])
     inner = np.array(cuts[:0:-1], int)
-    return (edges[filled[inner - 1] + 1] + edges[filled[inner]]) / 2
+    return low + width * (filled[inner - 1] + 1 + filled[inner]) / 2
 
 
 def _cells(patches: Iterable[Patch], window: Window, step: int) -> tuple[Floats, Floats]:
@@ -129,17 +131,33 @@ def _classify(sums: Floats, weights: Floats, count: int, side: float) -> Integer
     the values would draw a strip of the middle zone along every sharp step from low to high.
     """
     known = weights > 0
-    top, bottom = (ndimage.gaussian_filter(each, side / 6)[known] for each in (sums, weights))
+    top, bottom = _blurred(np.array([sums, weights]), side / 6)[:, known]
     breaks = natural_breaks(top / bottom, weights[known], count)
     classes = np.full(sums.shape, -1)
     classes[known] = np.searchsorted(breaks, top / bottom)
-    votes = np.array(
-        [
-            ndimage.gaussian_filter(weights * (classes == each), side / 3)
-            for each in range(len(breaks) + 1)
-        ]
-    )
+    votes = _blurred(weights * (classes == np.arange(len(breaks) + 1)[:, None, None]), side / 3)
+    winners = votes.argmax(axis=0)
+    if not (silent := ~votes.any(axis=0)).any():
+        return winners
+    from scipy.ndimage import distance_transform_edt
+
     # Cells that no vote reaches, in the field or around it, join the nearest that one does.
-    silent = ~votes.any(axis=0)
-    nearest = ndimage.distance_transform_edt(silent, return_distances=False, return_indices=True)
-    return votes.argmax(axis=0)[tuple(nearest)]
+    return winners[
+        tuple(distance_transform_edt(silent, return_distances=False, return_indices=True))
+    ]
+
+
+def _blurred(layers: Floats, sigma: float) -> Floats:
+    """(layers, rows, columns) under a Gaussian that reaches 4 sigma, with nothing past the edges.
+
+    For a small plot, two matrix products take a tenth of the time of scipy's filter.
+    """
+    if max(layers.shape) > _MOST_CELLS_BY_MATRIX:
+        from scipy.ndimage import gaussian_filter
+
+        return gaussian_filter(layers, (0, sigma, sigma), mode="constant")
+    steps = np.arange(max(layers.shape))
+    bell = np.exp(-0.5 * (steps / sigma) ** 2) * (steps <= 4 * sigma + 0.5)
+    matrix = bell[np.abs(steps - steps[:, None])]
+    _, rows, columns = layers.shape
+    return matrix[:rows, :rows] @ layers @ matrix[:columns, :columns]

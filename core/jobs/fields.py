@@ -17,9 +17,9 @@ from ..fields.naming import feature_names
 from ..fields.statistics import Statistics, measure
 from ..fields.tables import field_columns, with_attributes, zone_columns
 from ..progress import Progress
+from ..reports.field_tables import field_table, making_tables
 from ..reports.wording import figure, with_units
 from ..spectra.cells import listing
-from ..training.evidence import ResultTable
 from .checks import check_needs, check_outputs, check_ranges
 from .requests.fields import FieldsRequest, FieldsResult
 from .wording import text_table
@@ -29,27 +29,7 @@ _NEEDS = {"zones": ("min_zone_area", "zones_output")}
 
 # A mean stands for a field that is half mapped, but a volume falls short by all that is not.
 _MIN_COVER, _MIN_COVER_FOR_VOLUMES = 0.5, 0.9
-_ROWS_PRINTED, _ROWS_REPORTED = 12, 2000
-_TAGS = {
-    "model": "Model",
-    "method": "Method",
-    "validation_rmse": "Held-out RMSE",
-    "validation_r2": "Held-out R²",
-    "lifted": "Validated on simulated canopies",
-    "simulated_training_data": "Trained on simulated leaves",
-    "calibrated": "Calibrated on plots",
-    "period": "Period",
-    "days": "Days",
-    "eto_mm": "ETo (mm)",
-    "effective_rain_mm": "Effective rain (mm)",
-    "kc": "Kc",
-    "kc_rmse": "RMSE of Kc",
-}
-_HEADINGS = {name: name for name in ("mean", "median", "std", "p10", "p90", "uncertainty")} | {
-    "volume_m3": "volume (m³)",
-    "area_m2": "area (m²)",
-    "area_ha": "area (ha)",
-}
+_ROWS_PRINTED = 12
 
 
 def run(request: FieldsRequest, progress: Progress) -> FieldsResult:
@@ -94,11 +74,11 @@ def _summarise(
     if renamed:
         changes = [f'"{old}" as "{new}"' for old, new in renamed.items()]
         notes.append(f"The fields had some of the names already. Wrote {listing(changes, 4)}.")
-    tables = [_table("Fields", {"field": np.array(names, object), **columns})]
+    tables = [field_table("Fields", {"field": np.array(names, object), **columns})]
     lines = [f"Wrote {request.output}"]
     if request.zones_output:
         zones = _write_zones(request, source, shapes, names, progress.part(measured, 0.8))
-        tables.append(_table("Zones", zones))
+        tables.append(field_table("Zones, patch by patch", zones))
         pairs = set(zip(zones["field"], zones["zone"], strict=True))
         if fewer := [n for n in dict.fromkeys(zones["field"]) if (n, request.zones) not in pairs]:
             notes.append(f"Too small or too even for {request.zones} zones: {listing(fewer)}.")
@@ -108,11 +88,9 @@ def _summarise(
         from ..reports.map_report import write_map_report
 
         progress("Writing the report", 0.8)
-        if made := [
-            (label, source.tags[tag]) for tag, label in _TAGS.items() if tag in source.tags
-        ]:
-            tables.append(ResultTable("How the map was made", ("Item", "Value"), tuple(made)))
-        write_map_report(request.report, [source.summary()], None, tables, notes)
+        write_map_report(
+            request.report, [source.summary()], None, tables + making_tables(source.tags), notes
+        )
         lines.append(f"Wrote {request.report}")
     title = with_units(source.trait, source.units)
     title += f" in {len(names):,} field{'s' * (len(names) > 1)}"
@@ -122,6 +100,8 @@ def _summarise(
     if source.depth_period and source.grid.transform:
         volume_m3 = float(np.nansum(columns["volume_m3"]))
         lines.append(f"In all, {figure(volume_m3, 'm³')} {source.depth_period}")
+        if (whole_m3 := float(np.nansum(columns["whole_field_m3"]))) > 1.005 * volume_m3:
+            lines[-1] += f", or {figure(whole_m3, 'm³')} with the fields' unmapped parts"
     return FieldsResult(
         text="\n".join(lines),
         notes=tuple(notes),
@@ -175,21 +155,3 @@ def _write_zones(
         )
     write_features(path, patches, crs, columns)
     return columns
-
-
-def _table(title: str, columns: Columns) -> ResultTable:
-    """The columns that people read, for the terminal and the report."""
-    shown: dict[str, list[str | float]] = {}
-    for name, column in columns.items():
-        values = column[:_ROWS_REPORTED].tolist()
-        if name in ("mapped", "mapped_share"):
-            shown["mapped"] = [f"{share:.0%}" for share in values]
-        elif name == "poorly_covered":
-            shown["flag"] = ["poorly covered" if flag else "" for flag in values]
-        elif name in ("field", "zone"):
-            shown[name] = [" ".join(str(each).split()) for each in values]
-        elif name in _HEADINGS and np.isfinite(column).any():
-            shown[_HEADINGS[name]] = [each if np.isfinite(each) else "" for each in values]
-    if len(columns["field"]) > _ROWS_REPORTED:
-        title += f": the first {_ROWS_REPORTED:,} of {len(columns['field']):,}"
-    return ResultTable(title, tuple(shown), tuple(zip(*shown.values(), strict=True)))

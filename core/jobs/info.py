@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import LeafcubeError, blame
+from ..mapping.status import MASKED_TAG
 from ..models.card import ModelCard
 from ..progress import Progress
 from .requests.info import InfoRequest, MapInfo, ModelInfo
@@ -11,6 +12,8 @@ from .requests.inputs import Result
 from .wording import describe_error, describe_values
 
 MODEL_SUFFIXES = (".leafcube", ".json")
+
+_UNSAID_TAGS = ("job", "trait", "units", MASKED_TAG, "AREA_OR_POINT")
 
 
 def run(request: InfoRequest, progress: Progress) -> Result:
@@ -73,8 +76,6 @@ def _describe_map(path: Path) -> MapInfo | None:
         return None
     with open_map(path) as found:
         summary = found.summary()
-    made = [
-        f"  {key}: {value}" for key, value in tags.items() if key not in ("job", "AREA_OR_POINT")
-    ]
+    made = [f"  {key}: {value}" for key, value in tags.items() if key not in _UNSAID_TAGS]
     text = "\n".join([f"Map of {summary.trait}", describe_values(summary), *made])
     return MapInfo(text=text, summary=summary, tags=tags)

@@ -59,8 +59,8 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
     _check(request)
     with blame("cube"):
         cube = open_cube(request.cube, request.overrides)
-    layers = files_of(request.area, request.mask, request.kc_fields)
-    check_outputs(request, (*cube.files, *layers, request.weather, request.kc_table))
+    given = (request.area, request.mask, request.kc_fields, request.weather, request.kc_table)
+    check_outputs(request, (*cube.files, *files_of(*given)))
     with blame("weather"):
         account = _account(request, cube)
     with blame("cube"):
@@ -79,18 +79,15 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
     sources = (cube, bands, region, account, own_kc)
     notes = tuple(note for each in sources if each is not None for note in each.notes)
     basis = f"{_describe(account)}; Kc {painter.tags['kc']}"
+    lines = [describe_map(maps[0]), f"  {basis}"]
     if request.report:
         from ..reports.map_report import write_map_report
 
         progress("Writing the report", 0.8)
         write_map_report(request.report, maps, None, account.tables, (f"{basis}.", *notes))
+        lines.append(f"Wrote {request.report}")
     return MapResult(
-        text=f"{describe_map(maps[0])}\n  {basis}"
-        + f"\nWrote {request.report}" * bool(request.report),
-        notes=notes,
-        maps=maps,
-        failed={},
-        report=request.report,
+        text="\n".join(lines), notes=notes, maps=maps, failed={}, report=request.report
     )
 
 

@@ -1,7 +1,6 @@
 """A finished map as a picture, with its legend and scale bar, and as a histogram."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..cubes.grid import Grid
-from ..errors import LeafcubeError
 from ..mapping.status import Status
 from ..mapping.summary import MapSummary
 from .plots import GREY, RAMP, label, literal
@@ -50,23 +48,11 @@ class Thumbnail:
 
 def read_thumbnail(summary: MapSummary, limits: tuple[float, float]) -> Thumbnail:
     """Read no more of a map than a page can show, in bounded memory."""
-    import rasterio
+    from ..fields.maps import open_map
 
-    try:
-        with warnings.catch_warnings(), rasterio.Env(GDAL_CACHEMAX=64 << 20):
-            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-            with rasterio.open(summary.path) as raster:
-                step = max(1.0, max(raster.shape) / _MOST_PIXELS_A_SIDE)
-                shape = tuple(math.ceil(side / step) for side in raster.shape)
-                values = raster.read(1, out_shape=shape, masked=True).astype(float).filled(np.nan)
-                has_status = raster.count == 3 and raster.descriptions[2] == "status"
-                status = raster.read(3, out_shape=shape) if has_status else np.zeros(shape)
-                transform = None if raster.transform.is_identity else raster.transform[:6]
-                crs = raster.crs.to_wkt() if raster.crs else None
-                grid = Grid(raster.width, raster.height, transform, crs)
-    except rasterio.errors.RasterioError as error:
-        raise LeafcubeError(f"{summary.path} cannot be read as a map. Make it again.") from error
-    return thumbnail_of(summary, values, status, grid, limits)
+    with open_map(summary.path) as source:
+        values, status = source.thinned(_MOST_PIXELS_A_SIDE)
+        return thumbnail_of(summary, values, status, source.grid, limits)
 
 
 def thumbnail_of(
@@ -168,7 +154,7 @@ def _draw_legend(thumbnail: Thumbnail, axes: Any) -> None:
         )
         bar.outline.set_visible(False)
     if keys := [
-        Patch(color=UNMAPPED_COLOURS[each], label=thumbnail.summary.label(each))
+        Patch(color=UNMAPPED_COLOURS[each], label=literal(thumbnail.summary.label(each)))
         for each in thumbnail.unmapped
     ]:
         axes.legend(

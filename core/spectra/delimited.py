@@ -100,7 +100,8 @@ def _separator(lines: list[str]) -> str:
         # Commas may be decimal marks, so a later separator must explain a header as well.
         if not best or (start < best_start and start + length > max(best_start + 1, len(body))):
             best, best_start = separator, holding[0]
-    if best not in ("", ","):
+    # No decimal mark has a space after it.
+    if best not in ("", ",") or (best and all(", " in line for line in body)):
         return best
 
     words = [line[:2000].split() for line in body]

@@ -1,10 +1,13 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
 from builders.ground import UTM, grid_in, moved, pixel_box, utm_grid, write_layer
 from leafcube.core.cubes.grid import Grid
+from leafcube.core.cubes.vector_files import read_features
 from leafcube.core.cubes.vectors import read_shapes
 from leafcube.core.errors import LeafcubeError
 
@@ -157,3 +160,36 @@ def test_bad_files(tmp_path, name, content, message):
         (tmp_path / name).write_text(content)
     with pytest.raises(LeafcubeError, match=message):
         read_shapes(tmp_path / name, GRID)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Latitude (°S);Longitude (°W)\n12.5;1.25",
+        "lat;lon\nS 12º 30.0;W 1° 15.0'",
+        "lat;lon\n12°30’00”S;1°15'0''W",
+        "Northing (ft);Easting (ft)\n-12.5;-1.25",
+    ],
+)
+def test_coordinates_as_loggers_and_people_write_them(tmp_path, table):
+    (tmp_path / "p.csv").write_text(table, encoding="utf-8")
+    assert read_features(tmp_path / "p.csv").geometries[0] == shapely.Point(-1.25, -12.5)
+
+
+def test_a_kml_files_folders_are_one_layer(tmp_path):
+    folders = "".join(
+        f"<Folder><name>{folder}</name><Placemark><name>{name}</name>"
+        f"<Point><coordinates>{x},2,0</coordinates></Point></Placemark></Folder>"
+        for folder, name, x in (("East", "a", 5), ("West", "b", 4))
+    )
+    (tmp_path / "p.kml").write_text(f"<kml><Document>{folders}</Document></kml>")
+    features = read_features(tmp_path / "p.kml")
+    assert (features.text("Name"), features.text("folder")) == (("a", "b"), ("East", "West"))
+    assert shapely.get_x(features.geometries).tolist() == [5, 4]
+
+
+def test_a_shapefile_in_a_zipped_folder(tmp_path):
+    (tmp_path / "export").mkdir()
+    write_layer(tmp_path / "export" / "p.shp", [shapely.box(0, 0, 2, 3)])
+    zipped = shutil.make_archive(tmp_path / "p", "zip", tmp_path, "export")
+    assert shapely.area(read_features(Path(zipped)).geometries).tolist() == [6]

@@ -3,6 +3,7 @@ from datetime import date
 import numpy as np
 import openpyxl
 import pytest
+from builders.spectra import as_workbook, save
 from leafcube.core.errors import LeafcubeError
 from leafcube.core.fields.evapotranspiration import Station, daily_eto
 from leafcube.core.fields.weather import Period, read_weather
@@ -58,9 +59,19 @@ WEEK_MM = [hargreaves(184 + day, *WEEK[day]) for day in range(7)]
         "\n45113,12.3,21.5,0.63,0.84,6.13,179.5",
         "Time,Date,Tmin,Tmax,P (kPa),Rain,Ea,Sunshine (hr),wind_km_hr_10m"
         "\n09:00,6-Jul-2023,12.3,21.5,100.1,0,1.409,9.25,10",
-        "day,mintempF,maxtempF,vp_kPa,srad,WindSpeed,wind_height_m\n2023-07-06,54.14,70.7,1.409,22.07,2.78,10",
+        "day,mintempF,maxtempF,vp_kPa,srad,WindSpeed_ms,wind_height_m"
+        "\n2023-07-06,54.14,70.7,1.409,22.07,2.78,10",
         "year,yday,dayl (s),srad (W/m^2),Tmáx (deg c),Tmín (deg c),vp (Pa),u2"
         "\n2023,187,57960,380.8,21.5,12.3,1409,2.078",
+        "Date,Temperature (°C),,RH (%),,ETa,Rs,u2\n,Min,Max,Min,Max,,,"
+        "\n2023-07-06,12.3,21.5,63,84,1,22.07,2.078",
+        "TOA5,Station\nTIMESTAMP,AirTC_Min,AirTC_Max,VP,WS_Avg,Slr_Tot"
+        "\nTS,Deg C,Deg C,kPa,meters/second,MJ/m^2\n,Min,Max,Avg,Avg,Tot"
+        "\n2023-07-06 00:00:00,12.3,21.5,1.409,2.078,22.07",
+        "ALLSKY_SFC_SW_DWN  Irradiance (kW-hr/m^2/day)\n-END HEADER-"
+        "\nYEAR,DOY,T2M_MIN,T2M_MAX,T2MDEW,WS2M,ALLSKY_SFC_SW_DWN\n2023,187,12.3,21.5,12.07,2.078,6.13",
+        "date,tmin,tmax,RH I,RH II,rs,u2,ET actual\n2023年7月6日,12.3,21.5,84,57.1,22.07,2.078,1",
+        "date,tmin,tmax,ea,dew,rs,u2\n2023-07-06,12.3,21.5,-99.9,12.07,22.07,2.078",
         "date,tmin,tmax,ea,rs,wind\n,°F,°F,hPa,W/m2,km/h\n20230706,54.14,70.7,14.09,255.4,7.48",
     ],
 )
@@ -135,6 +146,9 @@ def test_the_tables_own_eto_comes_first(eto):
         ("date,tmin,tmax,rs\n2023-07-06,12,22,6.1", "deep overcast"),
         ("date,tmin,tmax,wind\n2023-07-06,12,22,10", r'"wind \(km/h\)"'),
         ("date,tmin,tmax,wind (ft/s)\n2023-07-06,12,22,3", 'the unit "ft/s"'),
+        ("date,eto\n2023-07-06,0.21", r'"eto \(in\)"'),
+        ("date,tmin,tmax\n2023-01-06,24,38", "in winter.*°F"),
+        ("date,tmin (F),tmax (F),wind\n2023-07-06,54,71,4", "not metric.*mph"),
         ("date,tmin,tmax,ea\n2023-07-06,12,22,14", "hPa"),
         ("date,tmin,tmax\n2023-07-06,12,22\n2023-07-06,12,25", "lines 2 and 3.*listed twice"),
         ("date,tmin,tmax\n2023-07-06,12,22\n2023-07-16,12,25", "no weather for 2023-07-07"),
@@ -147,6 +161,21 @@ def test_a_doubtful_table_is_a_message(eto, table, message):
         eto(table)
 
 
+def test_the_elevation_may_stand_in_a_title(eto):
+    table = "date,tmin,tmax,ea,rs,u2\n2023-07-06,12.3,21.5,1.409,22.07,2.078"
+    titled = eto(f"Elevation for a 0.5 degree cell = 2500 meters\n{table}", Station(50.8))
+    assert titled.eto_mm == eto(table, Station(50.8, 2500)).eto_mm != eto(table).eto_mm
+
+
+def test_of_a_workbook_the_worksheet_with_the_weather_is_read(tmp_path):
+    july, june = ([["date", "eto"], [date(2023, month, 3), month]] for month in (7, 6))
+    path = save(tmp_path / "w.xlsx", as_workbook(kit=[["a", "b", "c"]] * 9, July=july, June=june))
+    assert read_weather(path, Period(date(2023, 6, 3))).values["eto"] == [6]
+    assert read_weather(tmp_path / "w.xlsx|layername=July", ALL).values["eto"] == [7]
+    with pytest.raises(LeafcubeError, match="several worksheets: July, June"):
+        read_weather(path, ALL)
+
+
 def test_a_stations_own_row_above_the_days_is_passed_over(eto):
     station = "latitude;longitude;elevation;timezone\n50.8;4.3;100;GMT\n\n"
     assert eto(station + week().replace("date", "time")).eto_mm == pytest.approx(WEEK_MM, rel=0.01)
@@ -154,5 +183,5 @@ def test_a_stations_own_row_above_the_days_is_passed_over(eto):
 
 def test_hourly_rows_are_named_as_such(eto):
     rows = "".join(f"2023-07-06 {hour:02d}:00,0.2\n" for hour in range(24))
-    with pytest.raises(LeafcubeError, match="several times for each day"):
+    with pytest.raises(LeafcubeError, match="several rows for each day"):
         eto("time,eto\n" + rows)

@@ -17,6 +17,7 @@ from builders.ground import (
 from leafcube.core.errors import LeafcubeError
 from leafcube.core.jobs.catalogue import run
 from leafcube.core.jobs.requests.fields import FieldsRequest, WaterDemandRequest
+from leafcube.core.jobs.requests.info import InfoRequest
 
 GRID = utm_grid()
 # Four strips of ten columns: a full crop, a sparse one, bare soil, and one under the Kc floor.
@@ -118,7 +119,10 @@ def test_the_ndvi_is_the_broad_one_and_clouds_get_no_value(tmp_path):
         leaf[np.isin(CENTRES_NM, each)].mean() for each in (range(620, 671), range(841, 877))
     )
     area = write_layer(tmp_path / "area.gpkg", [pixel_box(GRID, 0, 0, 4, 4)])
-    bands = demand(tmp_path, scene=scene, eto=1, area=area)[1]
+    result, bands, _ = demand(tmp_path, scene=scene, eto=1, area=area)
+    described = run(InfoRequest(file=tmp_path / "water.tif"))
+    assert result.maps[0].shares["cloud or too dark"] == 2 / 16
+    assert "0.2% cloud or too dark" in described.text
     assert bands[2, 0, :5].tolist() == [2, 1, 2, 0, 1]
     assert bands[0, 0, 3] == pytest.approx(1.457 * (infrared - red) / (infrared + red) - 0.1725)
     assert bands[[0, 2], 1, 0].tolist() == [0, 0]

@@ -56,9 +56,9 @@ def read(path: Path) -> Samples:
     parts, ids, skipped, faults = [], set[str](), [], []
     for table in tables:
         try:
-            if _NOT_REFLECTANCE.fullmatch(name_key(table.sheet)):
-                raise _not_reflectance(path, table.sheet)
             samples = _spectra_in(table)
+            if samples is not None and _NOT_REFLECTANCE.fullmatch(name_key(table.sheet)):
+                raise _not_reflectance(path, table.sheet)
         except LeafcubeError as error:
             samples = None
             faults.append(error)
