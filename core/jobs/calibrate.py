@@ -20,7 +20,7 @@ from ..reports.wording import figure
 from ..spectra.cells import listing
 from ..spectra.sheets import join_sheet
 from ..training.metrics import rmse_of
-from ..training.target import target_values
+from ..training.target import target_values, trait_of
 from .checks import check_outputs
 from .requests.training import CalibrateRequest, CalibrateResult
 from .scenes import fit_to_map, reflectance_cube, scene_for
@@ -35,7 +35,8 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
     with blame("traits"):
         samples = join_sheet(samples, request.traits) if request.traits else samples
     with blame("target"):
-        readings, notes = target_values(samples.columns, request.target)
+        trait, units = trait_of(samples.columns, request.target, request.units)
+        readings, notes = target_values(samples.columns, request.target, units)
     check_outputs(request, (Path(request.model), *samples.files))
 
     fitted, _ = fit_to_map(model, scene_for(cubes, request), progress.part(0.15, 0.8))
@@ -48,7 +49,7 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
     found = PlotValues(readings[used], values[used], half_widths[used])
     if len(found.readings) > 1 and np.ptp(found.readings) == 0:
         raise LeafcubeError("Every plot has the same reading. Check the column.", "target")
-    result = calibrated(fitted, found, plots.bands, request.target, request.units)
+    result = calibrated(fitted, found, plots.bands, trait, units)
     write_archive(request.output, result)
 
     (after,) = result.fitted
@@ -60,12 +61,12 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
             f"The model explains only {max(metrics.r2, 0):.0%} of the differences between these "
             "plots. The map's level is corrected, but its pattern is not confirmed."
         )
-    same = request.units in ("", model.units)
-    as_read = "" if same else f" (with {model.units or 'its values'} taken as {request.units})"
+    same = units in ("", model.units)
+    as_read = "" if same else f" (with {model.units or 'its values'} taken as {units})"
     lines = (
         f"Wrote {request.output}",
-        f"  {request.target} = {figure(offset)} + {figure(slope)} × the model's value",
-        f"  RMSE {figure(before)} before{as_read}, and {figure(metrics.rmse, request.units)} after "
+        f"  {trait} = {figure(offset)} + {figure(slope)} × the model's value",
+        f"  RMSE {figure(before)} before{as_read}, and {figure(metrics.rmse, units)} after "
         f"(leave-one-out on {used.sum()} plots; R² {metrics.r2:.2f})",
     )
     return CalibrateResult(

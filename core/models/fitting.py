@@ -1,18 +1,17 @@
 """Training a model on samples, at their own bands."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import LeafcubeError, blame
 from ..progress import SILENT, Progress
-from ..spectra.columns import column_name, column_text
+from ..spectra.columns import column_text
 from ..spectra.samples import Level, Samples, take
 from ..training.prepare import prepare
 from ..training.recipe import Recipe
+from ..training.target import trait_of
 from ..training.train import Trained, train
-from ..training.units import check_units
 from .assembling import Finding, assemble
 from .card import blank_card
 from .model import Model, Source
@@ -42,13 +41,13 @@ class Goal:
 def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tuple[Model, Trained]:
     """The model, and all that training found on its first class."""
     with blame("target"):
-        check_units(samples.columns, goal.target, goal.units)
+        trait, units = trait_of(samples.columns, goal.target, goal.units)
     notes = list(samples.notes)
     parts = _by_class(samples, goal.per, notes) if goal.per else {"": samples}
     findings, sources, found = [], [], []
     for number, (name, part) in enumerate(parts.items()):
         try:
-            data, left_out = prepare(part, goal.target, goal.group, goal.recipe)
+            data, left_out = prepare(part, goal.target, goal.group, goal.recipe, units)
             trained = train(
                 data, goal.recipe, progress.part(number / len(parts), (number + 1) / len(parts))
             )
@@ -69,7 +68,7 @@ def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tupl
         sources.append(Source(data, trained.winner))
         found.append(trained)
 
-    level, (trait, units) = goal.level or samples.level or "leaf", _trait(samples, goal)
+    level, trait = goal.level or samples.level or "leaf", goal.name or trait
     classes = tuple(parts) if goal.per else ()
     card = blank_card(trait, units, level, goal.recipe.name, classes, tuple(notes))
     fitted = (assemble(findings, card, exact=goal.pinned),)
@@ -77,17 +76,6 @@ def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tupl
         trait, units, level, fitted, tuple(sources), goal.recipe, goal.pinned, goal.per or ""
     )
     return model, found[0]
-
-
-def _trait(samples: Samples, goal: Goal) -> tuple[str, str]:
-    """The target's name and units: as given, or else as its heading has them, as "Chl (mg/m²)"."""
-    try:
-        heading = column_name(samples.columns, goal.target)
-    except LeafcubeError:
-        return goal.name or goal.target, goal.units
-    parts = re.fullmatch(r"(.+?) +[(\[]([^()\[\]]+)[)\]]", heading)
-    name, units = parts.groups() if parts else (heading, "")
-    return goal.name or name, goal.units or units
 
 
 def _by_class(samples: Samples, column: str, notes: list[str]) -> dict[str, Samples]:

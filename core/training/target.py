@@ -5,38 +5,54 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import LeafcubeError
 from ..formulas import Formula
-from ..spectra.cells import FILL_VALUES, find_name, listing
+from ..spectra.cells import FILL_VALUES, find_name, listing, no_such_column
 from ..spectra.columns import Columns, column_name, column_numbers, column_text, numeric_columns
+from .units import factor_to, name_and_units
 
 # What loggers and lab sheets write for "not measured".
 _NO_DATA_CODES = (-99.0, *FILL_VALUES)
 _LARGEST = 1e30
 
 
-def target_values(columns: Columns, target: str) -> tuple[Floats, list[str]]:
-    """A value for each sample, NaN where it has none, and notes on what was not a number."""
-    formula = as_formula(columns, target)
+def target_values(columns: Columns, target: str, units: str = "") -> tuple[Floats, list[str]]:
+    """A value for each sample, NaN where it has none, and notes on how they were read.
+
+    Columns that are headed in another mass or area are converted to `units`, unless the formula
+    has a factor of its own that may be for that.
+    """
+    formula = _as_formula(columns, target)
     notes: list[str] = []
     if formula is None:
-        values = _numbers(columns, target, notes)
+        values = _numbers(columns, target, units, notes)
     else:
-        values = formula.evaluate({name: _numbers(columns, name, notes) for name in formula.names})
+        units = units if all(0.1 < each < 10 for each in formula.numbers) else ""
+        values = formula.evaluate(
+            {name: _numbers(columns, name, units, notes) for name in formula.names}
+        )
     return np.where(np.abs(values) < _LARGEST, values, np.nan), notes
 
 
-def as_formula(columns: Columns, target: str) -> Formula | None:
+def trait_of(columns: Columns, target: str, units: str) -> tuple[str, str]:
+    """The target's name, and its units: as given, or else as its heading has them."""
+    if _as_formula(columns, target):
+        return target, units
+    name, own = name_and_units(column_name(columns, target))
+    return name, units or own
+
+
+def _as_formula(columns: Columns, target: str) -> Formula | None:
     """None for a column. A loosely spelled column yields to a formula that can be worked out."""
     if target in columns or not set(target) & set("+-*/^()[]`×÷−"):
         return None
     is_column = find_name(columns, target) is not None
     try:
         formula = Formula(target)
-    except LeafcubeError:
+    except LeafcubeError as error:
         if is_column:
             return None
         if not set(target) & set("+*^"):
             column_name(columns, target)
-        raise
+        raise LeafcubeError(f"{error} There is {no_such_column(list(columns), target)}") from error
     if is_column and not all(find_name(columns, name) for name in formula.names):
         return None
     if not formula.names:
@@ -44,7 +60,7 @@ def as_formula(columns: Columns, target: str) -> Formula | None:
     return formula
 
 
-def _numbers(columns: Columns, name: str, notes: list[str]) -> Floats:
+def _numbers(columns: Columns, name: str, units: str, notes: list[str]) -> Floats:
     name = column_name(columns, name)
     values = column_numbers(columns, name)
     cells = zip(column_text(columns, name), np.isnan(values), strict=True)
@@ -62,4 +78,7 @@ def _numbers(columns: Columns, name: str, notes: list[str]) -> Floats:
     if coded.any() and not np.any(values[~coded] < values[coded].max() / 4):
         notes.append(f'In "{name}", {values[coded][0]:g} was read as a missing value.')
         values[coded] = np.nan
-    return values
+    factor = factor_to(name, units)
+    if not np.isclose(factor, 1):
+        notes.append(f'"{name}" was multiplied by {factor:.10g}, to give {units}.')
+    return values * factor
