@@ -72,8 +72,8 @@ def split_angers(data: Path, seed: int = canopies.SPLIT_SEED) -> Angers:
     return Angers(take(leaves, order[:200]), take(leaves, order[200:]), reflectance, transmittance)
 
 
-def trained(samples: Samples, target: str) -> Model:
-    return fit_model(samples, Goal(target, load_recipe("auto")))[0]
+def trained(samples: Samples, target: str, learner: str | None = None) -> Model:
+    return fit_model(samples, Goal(target, load_recipe("auto", learner), pinned=bool(learner)))[0]
 
 
 def painted(model: Model, sight: Sight, pixels: np.ndarray, mask: bool = False) -> np.ndarray:
@@ -193,6 +193,12 @@ def main() -> None:
             show(f"{label}, {name}", on_real_cube(data, name, model))
     if options.quick:
         return
+    for learner in ("plsr", "rf", "svr"):
+        model = trained(angers.training, CHLOROPHYLL, learner)
+        pixels = seen_by(CAMERA, simulated["4SAIL"])
+        show(f"--learner {learner}, 4SAIL", scores(model, Sight(CAMERA, "canopy"), pixels, truth))
+        for name in CUBES:
+            show(f"--learner {learner}, {name}", on_real_cube(data, name, model))
 
     print("Mean chlorophyll (µg/cm²) of a simulated plot of sunlit leaves, shaded leaves and soil")
     for name, row in across_scales(models["ANGERS"], angers, rays=48):

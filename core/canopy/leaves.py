@@ -50,7 +50,7 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
             "2400 nm to be lifted to canopy level. Train on canopy spectra, with --level canopy.",
             "model",
         )
-    measured = data.reflectance @ data.bands.weights(fitted)
+    measured: Floats = data.reflectance @ data.bands.weights(fitted)
     coating = coating_of(fitted, measured, data.target)
     measured, clear = (coating.washed, coating.clear) if coating else (measured, 1.0)
     fit = fit_leaves(Prospect(constants_at(fitted)), measured)

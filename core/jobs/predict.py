@@ -28,9 +28,10 @@ def run(request: PredictRequest, progress: Progress) -> PredictResult:
     rows = zip(samples.ids, values, widths, found.status.tolist(), strict=True)
     write_table(request.output, ("id", *BAND_NAMES), rows)
     shares = {label: float(np.mean(found.status == status)) for status, label in LABELS.items()}
+    worded = {label.replace("mapped", "with a value"): share for label, share in shares.items()}
     lines = (
         f"Wrote {request.output}",
-        f"  {len(samples):,} spectra: {describe_shares(shares)}",
+        f"  {len(samples):,} spectra: {describe_shares(worded)}",
         f"Model of {model.trait}: {describe_error(found.fitted.card)}",
     )
     return PredictResult(

@@ -20,7 +20,7 @@ from .summary import MapSummary
 
 # How much wider an interval must be on reflectance that was estimated from the image alone.
 APPROXIMATE_WIDENING = 1.5
-_LEAF_M, _M_PER_DEGREE = 0.15, 111_000
+_LEAF_M, _M_PER_RADIAN = 0.15, 6.37e6
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,11 @@ class Task:
 def _shows_single_leaves(grid: Grid) -> bool:
     if not (grid.crs and grid.transform):
         return False
-    size = math.hypot(grid.transform[1], grid.transform[4])
-    return size * (_M_PER_DEGREE if grid.crs.startswith("GEO") else 1) < _LEAF_M
+    from rasterio.crs import CRS
+
+    crs = CRS.from_wkt(grid.crs)
+    unit_m = crs.units_factor[1] * (_M_PER_RADIAN if crs.is_geographic else 1)
+    return math.hypot(grid.transform[1], grid.transform[4]) * unit_m < _LEAF_M
 
 
 def _tags(fitted: Fitted, name: str, signature: str) -> dict[str, str]:

@@ -32,24 +32,31 @@ def needs_lift(model: Model, sight: Sight) -> bool:
 
 def adapt(model: Model, sight: Sight, progress: Progress = SILENT) -> Fitted:
     """The model for this sight, fitted again unless that has been done."""
-    fitted = already_adapted(model, sight)
+    if own := _own_fit(model, sight):
+        return own
+    key = _key(model, sight)
+    fitted = cache.recall(key)
     if fitted is None:
         from .refitting import refit
 
         fitted = refit(model, _rounded(sight), _setting(model, sight), progress)
-        cache.keep(_key(model, sight), fitted)
+        cache.keep(key, fitted)
     return fitted
 
 
 def already_adapted(model: Model, sight: Sight) -> Fitted | None:
     """The model for this sight, if it takes no fitting."""
+    return _own_fit(model, sight) or cache.recall(_key(model, sight))
+
+
+def _own_fit(model: Model, sight: Sight) -> Fitted | None:
     if not (model.sources or model.starter):
         return _frozen(model, sight)
     for fitted in model.fitted:
         has_bands = all(same_bands(fit.bands, sight.bands).min() >= 0 for fit in fitted.fits)
         if has_bands and fitted.setting == _setting(model, sight):
             return fitted
-    return cache.recall(_key(model, sight))
+    return None
 
 
 def check_skill(fitted: Fitted, bands: Bands) -> None:

@@ -5,6 +5,7 @@ detail that the simulation has right and a real sensor has not. So the candidate
 how well they travel, and a later one wins only by a clear margin.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,8 +21,10 @@ from ..threads import in_threads
 from ..training.data import TrainingSet
 from ..training.evidence import Validation
 from ..training.metrics import contender, metrics_of, rmse_of
-from ..training.pipeline import Member, assembled
+from ..training.pipeline import Member, Pipeline, assembled
+from ..training.recipe import Recipe
 from ..training.splits import as_folds, fold_numbers, thinned
+from ..training.train import train
 from .assembling import Finding
 
 # Each candidate averages neural networks on these features. `centre` takes out brightness.
@@ -48,8 +51,13 @@ _SCREENS: list[Setting] = [
 _NETWORK = {"components": 16, "weight_decay": 0.3, "batch_size": 320, "epochs": 22}
 
 
-def search_canopies(data: TrainingSet, coated: bool, progress: Progress) -> Finding:
-    """The model of these simulated canopies, validated on held-out leaves."""
+def search_canopies(
+    data: TrainingSet, coated: bool, own: Recipe | None, progress: Progress
+) -> Finding:
+    """The model of these simulated canopies, validated on held-out leaves.
+
+    The learner of the user's `own` recipe takes the networks' place.
+    """
     names = _FOR_COATINGS if coated else _CANDIDATES
     candidates = {name: views for name in names if (views := _views(name, data))}
     progress("Comparing canopy models", 0)
@@ -62,9 +70,55 @@ def search_canopies(data: TrainingSet, coated: bool, progress: Progress) -> Find
     enough = max(_MARGIN * best, np.sqrt(best**2 + _R2_MARGIN * few.target.var()))
     winner = next(name for name, error in errors.items() if error <= enough)
 
-    progress("Fitting the canopy model", 0.3)
+    views, fitting = candidates[winner], progress.part(0.3, 1)
+    if own:
+        pipeline, validation = _own_learner(data, tuple(views), own, fitting)
+    else:
+        pipeline, validation = _networks(data, list(views.values()), fitting)
+    board = (
+        contender(name.capitalize(), few.target, each, name == winner)
+        for name, each in screened.items()
+    )
+    return Finding(
+        data,
+        len(data),
+        replace(pipeline, name=f"{pipeline.name} on {winner}"),
+        validation,
+        tuple(sorted(board, key=lambda each: each.rmse)),
+    )
+
+
+def _own_learner(
+    data: TrainingSet, views: tuple[str, ...], recipe: Recipe, progress: Progress
+) -> tuple[Pipeline, Validation]:
+    """The plain mean of a fit on each view. Weights from the simulation would travel worse."""
+    searches = {each.learners: each for each in recipe.search}
+    found = []
+    for number, view in enumerate(views):
+        on_view = (
+            replace(each, features=(view,), selectors=("all",)) for each in searches.values()
+        )
+        share = progress.part(number / len(views), (number + 1) / len(views))
+        found.append(train(data, replace(recipe, search=tuple(on_view), average=1), share))
+    parts = [
+        (each.pipeline.views[member.view], replace(member, weight=member.weight / len(found)))
+        for each in found
+        for member in each.pipeline.members
+    ]
+    name = " and ".join(dict.fromkeys(each.pipeline.name.partition(" on ")[0] for each in found))
+    held, predicted = found[0].validation, np.mean([each.validation.predicted for each in found], 0)
+    return (
+        assembled(name, parts, data.reflectance),
+        replace(held, predicted=predicted, metrics=metrics_of(held.measured, predicted)),
+    )
+
+
+def _networks(
+    data: TrainingSet, views: list[Features], progress: Progress
+) -> tuple[Pipeline, Validation]:
+    progress("Fitting the canopy model", 0)
     # Two networks from different starts steady each other, so a lone view gets two as well.
-    views = (candidates[winner] * 2)[:2]
+    views = (views * 2)[:2]
     inputs = [view(data.reflectance) for view in views]
     everything = np.arange(len(data))
     splits = [*_folds(data), (everything, everything[:0])]
@@ -81,39 +135,32 @@ def search_canopies(data: TrainingSet, coated: bool, progress: Progress) -> Find
             predicted[test] += network(inputs[number][test]) / len(views)
         else:
             parts.append((views[number], Member(0, network, 1 / len(views))))
-        progress("Fitting the canopy model", 0.3 + 0.7 * (done + 1) / len(jobs))
+        progress("Fitting the canopy model", (done + 1) / len(jobs))
 
     method = f"3-fold cross-validation by leaf, on {len(data):,} simulated canopies"
-    board = (
-        contender(name.capitalize(), few.target, each, name == winner)
-        for name, each in screened.items()
-    )
-    return Finding(
-        data,
-        len(data),
-        assembled(f"Neural networks on {winner}", parts, data.reflectance),
+    return (
+        assembled("Neural networks", parts, data.reflectance),
         Validation(method, everything, data.target, predicted, metrics_of(data.target, predicted)),
-        tuple(sorted(board, key=lambda each: each.rmse)),
     )
 
 
-def _views(name: str, data: TrainingSet) -> list[Features]:
+def _views(name: str, data: TrainingSet) -> dict[str, Features]:
     """A candidate's features, less those for which there are too few bands."""
-    views = []
+    views = {}
     for text in _CANDIDATES[name]:
         try:
             view = build_features(text, data.bands)
         except LeafcubeError:
             continue
         if len(view) >= 3 or "range" not in text:
-            views.append(view)
+            views[text] = view
     return views
 
 
-def _screen(data: TrainingSet, views: list[Features]) -> Floats:
+def _screen(data: TrainingSet, views: dict[str, Features]) -> Floats:
     """A candidate's held-out predictions, with each view at its best penalty."""
     folds, best = _folds(data), []
-    for view in views:
+    for view in views.values():
         tried = LEARNERS["kernel-ridge"].held_out(
             view(data.reflectance), data.target, folds, _SCREENS
         )

@@ -10,7 +10,7 @@ from ..canopy.lift import as_imaged, lift
 from ..errors import LeafcubeError
 from ..progress import Progress
 from ..training.data import TrainingSet
-from ..training.recipe import Recipe, load_recipe
+from ..training.recipe import Recipe, load_recipe, recipe_names
 from ..training.train import train
 from .adapting import Sight, needs_lift
 from .assembling import Finding, assemble
@@ -51,11 +51,23 @@ def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Fi
         return replace(found, samples=leaves)
     bands = _shared(own.bands, sight.bands, lifted=True)
     lifted = lift(own, bands, sight.conditions, progress.part(0, 0.3))
-    if model.pinned:
+    if model.pinned and _fixes_features(model.recipe):
         found = _trained(lifted.data, source.winner, searching)
     else:
-        found = search_canopies(lifted.data, lifted.coated, searching)
+        recipe = source.winner if model.pinned else None
+        found = search_canopies(lifted.data, lifted.coated, recipe, searching)
     return replace(found, samples=leaves, notes=lifted.notes + found.notes, kinds=lifted.kinds)
+
+
+def _fixes_features(recipe: Recipe | None) -> bool:
+    """Whether the user chose the features, and not only a learner for one of our recipes."""
+    if recipe is None or recipe.name not in recipe_names():
+        return True
+    theirs, ours = (
+        {text for search in each.search for text in search.features}
+        for each in (recipe, load_recipe(recipe.name))
+    )
+    return not (theirs == ours or (len(theirs) > 1 and theirs < ours))
 
 
 def _trained(data: TrainingSet, recipe: Recipe, progress: Progress) -> Finding:

@@ -13,6 +13,7 @@ from ..features.kinds import build_features
 
 BEST_PAIR = "best-pair"
 
+_WHOLE_RANGE = "400,2450"
 _WORDS = {
     "log": "log {}",
     "normalised": "normalised {}",
@@ -71,7 +72,7 @@ def in_words(text: str, with_range: bool) -> str:
             name, _, numbers = step.strip().rstrip(")").partition("(")
             if name == "fractional" and order_of(step):
                 words = f"order {order_of(step):g} derivative of {words}"
-            elif name == "range" and with_range:
+            elif name == "range" and with_range and numbers != _WHOLE_RANGE:
                 span = f" from {' to '.join(map(str.strip, numbers.split(',')))} nm"
             words = _WORDS.get(name, "{}").format(words)
         words = words.replace("derivative of derivative", "second derivative")

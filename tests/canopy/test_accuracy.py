@@ -32,7 +32,10 @@ def test_chlorophyll_of_simulated_canopies(angers, model, simulator, most):
 
 
 @pytest.mark.parametrize("name", canopy.CUBES)
-def test_chlorophyll_of_real_cubes(data, model, name):
+@pytest.mark.parametrize("learner", [None, "svr"])
+def test_chlorophyll_of_real_cubes(data, angers, model, name, learner):
+    if learner:
+        model = canopy.trained(angers.training, canopy.CHLOROPHYLL, learner)
     found = canopy.on_real_cube(data, name, model)
     low, high = 35, 65
     if name != "Cubert":
