@@ -93,9 +93,11 @@ def _read_classes(path: Path) -> dict[str, float]:
     values = table.numbers(named[0])
     classes: dict[str, float] = {}
     for row, value in enumerate(values):
+        if not labels[row]:
+            raise LeafcubeError(f"{table.where(row)} names no class. Name it, or delete the row.")
         where = f'{table.where(row)}: "{labels[row]}"'
         if not 0 <= value <= MAX_KC:
             raise LeafcubeError(f"{where} needs a Kc from 0 to {MAX_KC:g}.")
         if classes.setdefault(labels[row].lower(), float(value)) != value:
             raise LeafcubeError(f"{where} is listed again with another Kc. Keep one row.")
-    return {label: value for label, value in classes.items() if label}
+    return classes

@@ -81,33 +81,39 @@ def is_summary(cell: str) -> bool:
 
 
 def _two_row_header(rows: list[str], places: list[int]) -> tuple[int, list[str]] | None:
-    """Which of `places` ends a header such as "Weight (g)" over "Clean" and "Dusty", and its names.
-
-    One heading spans several below it, and another, such as "Plot", has nothing new below it.
-    """
+    """Which of `places` ends a header of two rows, and the names that they give together."""
     for index in range(1, min(len(places) - 1, _TITLE_ROWS)):
         above, below, data = (rows[place] for place in places[index - 1 : index + 2])
-        if places[index] - places[index - 1] > 1 or _has_number(above) or not _has_number(data):
+        is_apart = places[index] - places[index - 1] > 1
+        if is_apart or _has_number(above) or _is_units(below) or not _has_number(data):
             continue
-        pairs = list(
-            zip_longest(*(map(str.strip, row.split(JOINT)) for row in (above, below)), fillvalue="")
-        )
-        numbers = [low for _, low in pairs if is_number(low)]
-        counts_from_one = all(
-            a == "1" or a == str(int(b) + 1) for b, a in pairwise(["0", *numbers])
-        )
-        if _is_units(below) or not counts_from_one or pairs[0][1] not in ("", pairs[0][0]):
-            continue
-        names, group, spans = [], "", False
-        for high, low in pairs:
-            low = "" if low == high else low
-            spans |= bool(group and low and not high)
-            group = (high or group) if low else ""
-            name, bracket, units = group.partition("(")
-            names.append(f"{name} {low} {bracket}{units}" if low else high)
-        if spans and pairs[0][0]:
+        pairs = zip_longest(above.split(JOINT), below.split(JOINT), fillvalue="")
+        if names := _stacked_names([(high.strip(), low.strip()) for high, low in pairs]):
             return index, names
     return None
+
+
+def _stacked_names(pairs: list[tuple[str, str]]) -> list[str]:
+    """Each column's name from its upper and lower cell, or none if they are not one header.
+
+    They are where a heading spans several, as "Weight (g)" over "Clean" and "Dusty", and the lower
+    row needs it: it lacks the first column's heading, or it repeats its own under each group.
+    """
+    numbers = [low for _, low in pairs if is_number(low)]
+    if not all(this in ("1", str(int(last) + 1)) for last, this in pairwise(["0", *numbers])):
+        return []
+    lower = Counter(low for _, low in pairs if low)
+    lacks_first = bool(pairs[0][0]) and pairs[0][1] in ("", pairs[0][0])
+    names, group, spans = [], "", False
+    for high, low in pairs:
+        is_own = low not in ("", high)
+        spans |= bool(group and is_own and not high)
+        group = (high or group) if is_own else ""
+        name, bracket, units = group.partition("(")
+        is_joined = is_own and (lacks_first or lower[low] > 1)
+        names.append(f"{name} {low} {bracket}{units}" if is_joined else low or high)
+    tells_apart = len(set(names) - {""}) > len(lower) and all(low for high, low in pairs if high)
+    return names if spans and (lacks_first or (tells_apart and not numbers)) else []
 
 
 def _starts_with_station(rows: list[str], places: list[int]) -> bool:

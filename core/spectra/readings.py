@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 
 from ..errors import LeafcubeError
-from .cells import find_name, is_ambiguous, listing, to_number
+from .cells import find_name, is_ambiguous, is_number, listing, to_number
 from .columns import Columns, numeric_columns
 from .headings import is_label
 from .layout import is_summary
@@ -35,9 +35,11 @@ def without_summaries(table: Table) -> Table:
 def filled_down(table: Table) -> Columns:
     """The table's columns, with a plot's name on all its rows where only the first one had it."""
     columns = dict(table.columns)
-    for place, (name, column) in enumerate(table.columns.items()):
+    first, numeric = table.header[0], numeric_columns(columns)
+    for name, column in table.columns.items():
+        is_name = is_label(name) or (name == first and (names_part(name) or name not in numeric))
         followed = sum(bool(cell and not below) for cell, below in pairwise(column))
-        if (place == 0 or is_label(name)) and followed >= max(2, 0.7 * sum(map(bool, column))):
+        if is_name and followed >= max(2, 0.7 * sum(map(bool, column))):
             columns[name] = tuple(accumulate(column, lambda above, cell: cell or above))
     return columns
 
@@ -109,8 +111,10 @@ def _check_repeats(
         cells = {row: _TIME_OF_DAY.sub("", sheet[name][row]) for rows in repeats for row in rows}
         levels = set(cells.values())
         splits = any(len({cells[row] for row in rows}) > 1 for rows in repeats)
-        is_few = len(others) > 1 and len(levels) <= longest and "" not in levels
-        return splits and (is_few or any(map(_DATE.fullmatch, levels)))
+        is_few = len(others) > 1 and len(levels) <= longest
+        is_text = not (counters or is_label(name) or any(map(is_number, levels)))
+        is_date = any(map(_DATE.fullmatch, levels))
+        return splits and (is_date or ("" not in levels and (is_few or is_text)))
 
     is_usual = bool(counters) or len(repeats) >= max(3, pairing.reach / 2)
     factor = next(filter(is_factor, others), None)
@@ -134,7 +138,7 @@ def _series(sheet: Columns) -> dict[str, list[str]]:
     series = {}
     for name, members in numbered.items():
         # The reader calls the second of several like headings "SPAD (2)".
-        if members.get(2) == f"{name} (2)" and name in sheet:
+        if (name, f"{name} (2)") in pairwise(sheet):
             members = {1: name, **members}
         elif find_name(sheet, name):
             continue

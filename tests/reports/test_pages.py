@@ -45,6 +45,14 @@ def test_the_map_report_holds_shares_fields_and_validation(tmp_path):
     assert page.count("<img") == 4
 
 
+def test_a_campaigns_mosaic_comes_first(tmp_path):
+    line = saved_map(tmp_path / "line.tif", RAMP)
+    whole = saved_map(tmp_path / "whole.tif", np.hstack([RAMP, RAMP]))
+    write_map_report(tmp_path / "r.html", [line], None, mosaics=[whole.path])
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert page.index("whole.tif") < page.index("line.tif") and "4,800" in page
+
+
 def test_empty_constant_and_one_pixel_maps_are_drawn(tmp_path):
     maps = {"empty": np.nan * RAMP, "flat": 0 * RAMP, "dot": np.full((1, 1), 3.0)}
     summaries = [saved_map(tmp_path / f"{name}.tif", maps[name], trait=name) for name in maps]

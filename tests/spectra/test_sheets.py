@@ -148,6 +148,15 @@ def test_dates_and_treatments_are_not_averaged(tmp_path, column):
         join(tmp_path, PLOTS, sheet)
 
 
+def test_plot_numbers_that_stand_for_several_varieties_are_not_averaged(tmp_path):
+    with pytest.raises(LeafcubeError, match='one "Variety"'):
+        join(tmp_path, PLOTS, readings("Plot,Variety,SPAD", "{0},V{0}{1},{2}".format))
+
+
+def test_a_first_column_of_values_is_not_filled_down(tmp_path):
+    assert join(tmp_path, "abcd", "chl,id\n5,a\n,b\n7,c\n,d\n").columns["chl"] == ("5", "", "7", "")
+
+
 def test_a_count_of_the_lines_yields_to_the_plots_numbers(tmp_path):
     assert join(tmp_path, "123", "No.,Plot,x\n1,3,5\n2,1,6\n3,2,7\n").sheet_rows == (1, 2, 0)
     assert join(tmp_path, "1234", "ID,Plot,x\n1,4,5\n2,3,6\n").sheet_rows == (-1, -1, 1, 0)

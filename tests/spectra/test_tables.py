@@ -133,6 +133,12 @@ def test_a_heading_over_several_columns_is_part_of_their_names(tmp_path, first):
     assert table.lines == (4, 5)
 
 
+def test_repeated_headings_take_the_names_of_their_groups(tmp_path):
+    text = ",June,,July,\nPlot,SPAD,LAI,SPAD,LAI\n1,2,3,4,5\n"
+    header = ("Plot", "June SPAD", "June LAI", "July SPAD", "July LAI")
+    assert read_table(save(tmp_path / "t.csv", text)).header == header
+
+
 def test_a_table_without_a_header_keeps_its_first_row(tmp_path):
     table = read_table(save(tmp_path / "t.txt", "400 400\n410 9.5\n")).headless()
     assert table.matrix(table.header).tolist() == [[400, 400], [410, 9.5]]

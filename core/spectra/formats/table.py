@@ -62,7 +62,7 @@ def read(path: Path) -> Samples:
         except LeafcubeError as error:
             samples = None
             faults.append(error)
-        if samples is None or ids.intersection(samples.ids):
+        if samples is None or 2 * sum(name in ids for name in samples.ids) > len(samples):
             skipped.append(table.sheet)
             continue
         ids.update(samples.ids)
@@ -290,6 +290,8 @@ def _pop_widths(path: Path, columns: dict[str, tuple[str, ...]], count: int) -> 
 
 def _without_empty(samples: Samples) -> Samples:
     empty = np.isnan(samples.reflectance).all(axis=1)
+    if empty.all():
+        raise LeafcubeError(f"{samples.files[0]} has wavelengths but no values. Export it again.")
     if not empty.any():
         return samples
     names = listing([samples.ids[row] for row in np.flatnonzero(empty)])
