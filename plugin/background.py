@@ -26,10 +26,19 @@ class Background(QtCore.QTimer):
 
     def run(self, work: Callable[[], Outcome], done: Callable[[Outcome], None]) -> None:
         """Call `work` on another thread, and then `done` with its outcome on this one."""
+        self.follow(POOL.submit(work), done)
+
+    def follow(self, future: Future[Outcome], done: Callable[[Outcome], None]) -> None:
+        """Call `done`, on this thread, with the outcome of work that is under way elsewhere."""
+        self.cancel()
+        self._future, self._done = future, done
+        self.start()
+
+    def cancel(self) -> None:
+        """Drop the work if it has not begun, and in any case its outcome."""
         if self.isActive():
             self._future.cancel()
-        self._future, self._done = POOL.submit(work), done
-        self.start()
+            self.stop()
 
     def _deliver(self) -> None:
         if self._future.done():

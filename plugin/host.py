@@ -9,12 +9,13 @@ from shutil import rmtree
 from tempfile import mkdtemp
 from typing import Any
 
+from ..core.jobs.requests.fields import FieldsResult
 from ..core.jobs.requests.info import CubeInfo
 from ..core.mapping.summary import MapSummary
 from .background import Background
 from .engine.service import Engine
 from .geometry import Point
-from .qt import QtCore, QtWidgets, Signal
+from .qt import QtCore, QtGui, QtWidgets, Signal, tr
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Source:
     name: str
     key: str
     locate: Callable[[], Path]
+
+
+def open_outside(path: Path) -> None:
+    """Open a file or a folder in the system's own program for it."""
+    QtGui.QDesktopServices.openUrl(QtCore.QUrl.fromLocalFile(str(path)))
 
 
 class Host(QtCore.QObject):
@@ -39,6 +45,7 @@ class Host(QtCore.QObject):
         super().__init__(window)
         self.window = window
         self.profile = profile
+        self.newest_map: Path | None = None
         self.engine = Engine(profile, self)
         self._scratch = Path(mkdtemp(prefix="leafcube-"))
         self._numbers = count(1)
@@ -62,8 +69,20 @@ class Host(QtCore.QObject):
         """A new path that lasts until the host closes."""
         return self._scratch / f"{next(self._numbers)}{suffix}"
 
+    def picture_file(self) -> Path:
+        """A new path for a preview, or for a picture of a cube."""
+        return self.scratch(".tif")
+
+    def may_close(self) -> bool:
+        """Whether no job would be lost, or the user agrees to lose it."""
+        if not self.engine.long.writing:
+            return True
+        question = tr("A Leafcube job is still running. Stop it and quit?")
+        answer = QtWidgets.QMessageBox.question(self.window, "Leafcube", question)
+        return answer == QtWidgets.QMessageBox.StandardButton.Yes
+
     def close(self) -> None:
-        self._loading.stop()
+        self._loading.cancel()
         self.engine.stop()
         rmtree(self._scratch, ignore_errors=True)
 
@@ -97,8 +116,12 @@ class Host(QtCore.QObject):
         """Add a map's styled layers, in place of the last preview."""
         raise NotImplementedError
 
-    def show_shapes(self, path: Path) -> None:
-        """Add the fields or zones that a job wrote, if the host can show polygons."""
+    def show_fields(self, result: FieldsResult) -> None:
+        """Add the fields and zones that a job wrote, if the host can show polygons."""
+
+    def open_table(self, path: Path) -> None:
+        """Show the rows of a CSV file or a GeoPackage."""
+        open_outside(path)
 
     def set_probing(self, cube: CubeInfo | None) -> None:
         """Report clicks on the map through `clicked`, or with None stop doing so."""

@@ -1,6 +1,7 @@
 """What is remembered between runs, in QGIS's profile or the desktop program's own settings."""
 
 import json
+import os
 import re
 from itertools import count
 from pathlib import Path
@@ -49,4 +50,5 @@ def free_path(folder: Path, stem: str, suffix: str) -> Path:
     """The first of field.tif, field_2.tif and so on that is not taken."""
     names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     paths = (folder / (name + suffix) for name in names)
-    return next(path for path in paths if not path.exists())
+    # Path.exists raises for a folder that may not be read. The engine says that in words.
+    return next(path for path in paths if not os.access(path, os.F_OK))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from ..core.mapping.status import LABELS, Status
+from ..core.mapping.status import Status
 from ..core.mapping.summary import MapSummary
 from ..core.reports.wording import figure, with_units
 from .qt import tr
@@ -61,7 +61,7 @@ def styles_of(summary: MapSummary) -> list[Style]:
     if math.isfinite(summary.uncertainty):
         name = tr("90% uncertainty")
         styles.append(_ramp(name, 2, 0, 2 * summary.uncertainty, MAGMA_REVERSED, summary.units))
-        stops = (Stop(int(each), STATUS_COLOURS[each], tr(LABELS[each])) for each in Status)
+        stops = (Stop(int(each), STATUS_COLOURS[each], tr(summary.label(each))) for each in Status)
         styles.append(Style(tr("Status"), 3, tuple(stops), classes=True))
     return styles
 

@@ -1,11 +1,14 @@
 """The engine's messages, as a dialog should put them."""
 
+import html
 import math
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from ..core.jobs.catalogue import JOBS
 from ..core.jobs.requests.inputs import Input, Result, inputs_of
+from ..core.jobs.requests.mapping import MapResult
 from ..core.mapping.status import LABELS, Status
 from ..core.mapping.summary import MapSummary
 from ..core.reports.wording import figure, percentage
@@ -33,6 +36,23 @@ def in_brief(name: str, summary: MapSummary) -> str:
         median=figure(summary.median, summary.units),
         share=percentage(mapped / (1 - empty)),
     )
+
+
+def left_undone(result: Result) -> str:
+    """A warning where a job ended well but left something out, which a long result would bury."""
+    if not (isinstance(result, MapResult) and result.failed):
+        return ""
+    names = ", ".join(Path(cube).name for cube in list(result.failed)[:5])
+    warning = tr("Cubes that were not mapped: {count} ({names}). The result says why.")
+    return warning.format(count=len(result.failed), names=names + "…" * (len(result.failed) > 5))
+
+
+def help_page(summary: str, fields: Iterable[Input]) -> str:
+    """What a job does and what its fields mean, as HTML."""
+    entries = (
+        f"<b>{html.escape(tr(field.label))}</b>: {html.escape(tr(field.help))}" for field in fields
+    )
+    return "".join(f"<p>{each}</p>" for each in (html.escape(tr(summary)), *entries))
 
 
 def with_labels(message: str, fields: Iterable[Input]) -> str:

@@ -1,6 +1,7 @@
 """TOML as people write it, turned into a recipe's typed values with messages for the mistakes."""
 
 import dataclasses
+import json
 import typing
 from difflib import get_close_matches
 from typing import Any
@@ -26,6 +27,26 @@ def from_toml(kind: type[Value], table: dict[str, Any]) -> Value:
         if required and each.name not in values:
             raise ValueError(f'"{each.name}" is missing. Start from a copy of a built-in recipe')
     return kind(**values)
+
+
+def to_toml(data: dict[str, Any]) -> str:
+    """A recipe's data as a file. JSON's numbers, text and lists are TOML's too."""
+
+    def written(value: Any) -> str:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{written(k)} = {written(v)}" for k, v in value.items()) + "}"
+        return json.dumps(value, ensure_ascii=False)
+
+    def lines(table: dict[str, Any]) -> list[str]:
+        return [f"{key} = {written(value)}" for key, value in table.items()]
+
+    tables = {key: value for key, value in data.items() if isinstance(value, dict)}
+    text = lines({key: data[key] for key in data if key not in tables and key != "search"})
+    for key, table in tables.items():
+        text += ["", f"[{key}]", *lines(table)]
+    for search in data["search"]:
+        text += ["", "[[search]]", *lines(search)]
+    return "\n".join(text) + "\n"
 
 
 def _converted(key: str, kind: Any, value: Any) -> Any:

@@ -49,7 +49,7 @@ class Engine(QtCore.QObject):
 
     def stop(self) -> None:
         """End every process that the engine has started."""
-        self._looking.stop()
+        self._looking.cancel()
         for part in (self.installer, self.quick, self.long):
             part.stop()
 

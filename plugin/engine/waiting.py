@@ -7,12 +7,17 @@ from typing import Any
 from ...core.errors import LeafcubeError
 from ...core.progress import Step
 from ..qt import QtCore, tr
+from .open_files import OpenFiles
 from .runtime import find_runtime
 from .worker import Task, Worker
 
 
 def run_and_wait(
-    profile: Path, request: Any, on_step: Callable[[Step], None], cancelled: Callable[[], bool]
+    profile: Path,
+    request: Any,
+    open_files: OpenFiles,
+    on_step: Callable[[Step], None],
+    cancelled: Callable[[], bool],
 ) -> Any:
     """The job's result, or None once `cancelled` says so. Raises the job's LeafcubeError."""
     finding = find_runtime(profile)
@@ -29,6 +34,7 @@ def run_and_wait(
     watch = QtCore.QTimer()
     watch.timeout.connect(lambda: end(None) if cancelled() else None)
     watch.start(50)
+    worker.open_files = open_files
     worker.use(finding.runtime)
     worker.submit(Task(request, end, end, on_step))
     if not outcomes:

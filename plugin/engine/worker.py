@@ -1,24 +1,22 @@
 """The client of one worker process: a queue of jobs, sent and answered as JSON lines."""
 
-import json
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ...core.codec import decode, encode
 from ...core.errors import LeafcubeError
 from ...core.folders import RESOURCES
-from ...core.jobs.catalogue import job_of
-from ...core.jobs.requests.inputs import inputs_of
+from ...core.jobs.requests.inputs import Writes, inputs_of
 from ...core.outputs import remove_drafts
 from ...core.progress import Step
 from ..background import POOL, Background
 from ..qt import QtCore, Signal, tr
+from .messages import Ready, Replacing, line_of, parse, request_line
+from .open_files import OpenFiles
 from .runtime import Runtime
 
 LAUNCHER = RESOURCES.parent / "core" / "cli" / "launch.py"
@@ -45,17 +43,25 @@ class Worker(QtCore.QObject):
     def __init__(self, parent: QtCore.QObject | None = None) -> None:
         super().__init__(parent)
         self.process_id = 0
+        self.open_files = OpenFiles()
         self._runtime: Runtime | None = None
         self._process: QtCore.QProcess | None = None
         self._waiting: deque[Task] = deque()
         self._running: Task | None = None
         self._dying = False
         self._last_words = ""
-        self._decoding = Background(self)
+        self._decoding, self._closing = Background(self), Background(self)
+        self._tidying: list[Future] = []
 
     @property
     def busy(self) -> bool:
         return self._running is not None and not self._running.cancelled
+
+    @property
+    def writing(self) -> bool:
+        """Whether stopping now would cost the user an output."""
+        tasks = (task for task in (self._running, *self._waiting) if task and not task.cancelled)
+        return any(isinstance(task.request, Writes) for task in tasks)
 
     def use(self, runtime: Runtime) -> None:
         """Run from now on in `runtime`."""
@@ -95,14 +101,15 @@ class Worker(QtCore.QObject):
         self._runtime.start(process, LAUNCHER)
 
     def stop(self) -> None:
-        """Drop every task, and wait until the process has gone."""
+        """Drop every task, and wait until the process and its unfinished files have gone."""
         self._waiting.clear()
-        self._decoding.stop()
+        self._decoding.cancel()
         if self._running is not None:
             self._running.cancelled = True
         if (process := self._process) is not None:
             self._kill()
             process.waitForFinished()
+        wait(self._tidying)
 
     def _kill(self) -> None:
         if self._process is not None:
@@ -114,31 +121,39 @@ class Worker(QtCore.QObject):
             return
         self._running = task = self._waiting.popleft()
         self.warm()
+        self._write(request_line(task.request))
+
+    def _write(self, line: bytes) -> None:
         if self._process is not None:
-            message = {"job": job_of(task.request).name, "request": encode(task.request)}
-            self._process.write(json.dumps(message).encode() + b"\n")
+            self._process.write(line)
 
     def _read(self) -> None:
         while self._process is not None and self._process.canReadLine():
-            line, task = bytes(self._process.readLine()), self._running
+            line = bytes(self._process.readLine())
+            request = self._running and self._running.request
             if not line.startswith(b"{"):
                 self.logged.emit(line.decode(errors="replace").rstrip())
             elif len(line) < _LONG_LINE:
-                self._hear(_parse(line, task))
+                self._hear(parse(line, request))
             else:
-                self._decoding.run(partial(_parse, line, task), self._hear)
+                self._decoding.run(partial(parse, line, request), self._hear)
 
     def _hear(self, message: Any) -> None:
         task = self._running
-        if isinstance(message, int):
-            self.process_id = message
+        if isinstance(message, Ready):
+            self.process_id = message.process_id
         elif task is None or self._dying:
             return
         elif isinstance(message, Step):
             if not task.cancelled:
                 task.on_step(message)
-        else:
+        elif not isinstance(message, Replacing):
             self._conclude(message)
+        elif message.files:
+            closed = self.open_files.close(message.files)
+            self._closing.follow(closed, lambda refusal: self._write(line_of(refusal)))
+        else:
+            self.open_files.reopen()
 
     def _conclude(self, outcome: Any) -> None:
         task, self._running = self._running, None
@@ -162,37 +177,14 @@ class Worker(QtCore.QObject):
         if self._process is not None:
             self._process.deleteLater()
         if self._running is not None:
-            for folder in _output_folders(self._running.request):
-                POOL.submit(remove_drafts, folder, self.process_id)
-        self._decoding.stop()
+            folders = _output_folders(self._running.request)
+            self._tidying = [POOL.submit(remove_drafts, each, self.process_id) for each in folders]
+        self._decoding.cancel()
+        self._closing.cancel()
+        self.open_files.reopen()
         self._process, self._dying, self.process_id = None, False, 0
         problem = tr("The engine stopped before it had finished. Try again: it restarts by itself.")
         self._conclude(LeafcubeError(f"{problem} {self._last_words}".strip()))
-
-
-def _parse(line: bytes, task: Task | None) -> Any:
-    """The worker's process id, a Step, a result or an error."""
-    # Calling back into Python for each number lets the GUI thread run during a long parse.
-    message = json.loads(line, parse_float=lambda text: float(text))
-    if "ready" in message:
-        return message["ready"]
-    if "step" in message:
-        return decode(Step, message["step"])
-    if "error" in message or task is None:
-        return LeafcubeError(message.get("error", ""), message.get("field"))
-    kinds = {kind.__name__: kind for kind in job_of(task.request).results}
-    try:
-        return decode(kinds[message["result"]["type"]], message["result"], _array)
-    except (KeyError, ValueError) as error:
-        problem = tr("The engine's answer was not understood ({reason}). Restart QGIS.")
-        return LeafcubeError(problem.format(reason=error))
-
-
-def _array(data: list) -> np.ndarray:
-    """A row at a time, which also lets the GUI thread run."""
-    is_table = bool(data) and isinstance(data[0], list)
-    rows = [decode(np.ndarray, row) for row in (data if is_table else [data])]
-    return np.stack(rows) if is_table else rows[0]
 
 
 def _output_folders(request: Any) -> set[Path]:

@@ -1,7 +1,8 @@
 """A job as a Processing algorithm."""
 
-import html
+from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,11 @@ from qgis.core import (
 
 from ...core.errors import LeafcubeError
 from ...core.jobs.catalogue import Job
+from ...core.jobs.requests.fields import FieldsResult
 from ...core.jobs.requests.inputs import Input, inputs_of
 from ...core.progress import Step
 from ..qt import QtGui, icon, tr
-from ..wording import in_words, with_labels
+from ..wording import help_page, in_words, left_undone, with_labels
 from .parameters import parameter_for, value_of
 
 SUMMARY = "SUMMARY"
@@ -52,11 +54,7 @@ class JobAlgorithm(QgsProcessingAlgorithm):
         return tr(self._job.help)
 
     def shortHelpString(self) -> str:
-        entries = (
-            f"<b>{html.escape(tr(field.label))}</b>: {html.escape(tr(field.help))}"
-            for field in self._inputs()
-        )
-        return "\n".join([html.escape(tr(self._job.help)), *entries])
+        return help_page(self._job.help, self._inputs())
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         for field in self._inputs():
@@ -73,6 +71,7 @@ class JobAlgorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         from ..engine.waiting import run_and_wait
         from .layers import profile_folder
+        from .open_layers import OpenLayers
 
         stage, inputs = "", self._inputs()
 
@@ -96,7 +95,9 @@ class JobAlgorithm(QgsProcessingAlgorithm):
                 # Processing asks for a raster, but several maps need a folder: it takes that name.
                 values["output"] = Path(destination.removesuffix(".tif"))
             request = self._job.request(**values)
-            result = run_and_wait(profile_folder(), request, report, feedback.isCanceled)
+            result = run_and_wait(
+                profile_folder(), request, OpenLayers(), report, feedback.isCanceled
+            )
         except LeafcubeError as error:
             place = "".join(f"{tr(each.label)}: " for each in inputs if each.name == error.field)
             raise QgsProcessingException(place + with_labels(str(error), inputs)) from None
@@ -105,6 +106,8 @@ class JobAlgorithm(QgsProcessingAlgorithm):
 
         summary = with_labels(in_words(result), inputs)
         feedback.pushInfo(summary)
+        if shortfall := left_undone(result):
+            feedback.pushWarning(shortfall)
         written = [each.name for each in inputs if each.role == "output" and each.name in values]
         outputs: dict[str, Any] = {name.upper(): str(values[name]) for name in written}
         outputs |= {name.upper(): getattr(result, name, None) for name in self._numbers()}
@@ -134,29 +137,34 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
     # QGIS does not keep the Python object alive, so each waits here until it has been used.
     waiting: "set[_Styler]" = set()  # noqa: RUF012
 
-    def __init__(self, style: Any) -> None:
+    def __init__(self, style: Callable[[Any], None]) -> None:
         super().__init__()
         self._style = style
         self.waiting.add(self)
 
     def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
-        from .layers import apply_style
-
-        apply_style(layer, self._style)
-        layer.setName(self._style.name)
+        self._style(layer)
         self.waiting.discard(self)
 
 
 def _load_styled(result: Any, output: str, context: QgsProcessingContext) -> None:
-    """Where Processing is to open a job's output, have it open each of its maps, styled."""
+    """Where Processing is to open a job's output, have it open the job's layers, styled."""
     from ..styles import shown_maps, styles_of
+    from .layers import apply_style
+    from .shapes import style_fields, style_zones
 
-    maps = shown_maps(result)
+    styles: dict[Path, Callable[[Any], None]] = {
+        each.path: partial(apply_style, style=styles_of(each)[0]) for each in shown_maps(result)
+    }
+    if isinstance(result, FieldsResult):
+        styles = {result.zones: style_zones} if result.zones else {}
+        styles[result.output] = partial(style_fields, result=result)
     layers = context.layersToLoadOnCompletion()
-    if maps and (keys := [key for key in layers if Path(key).absolute() == Path(output)]):
-        details = layers.pop(keys[0])
-        context.setLayersToLoadOnCompletion(layers)
-        for summary in maps:
-            context.addLayerToLoadOnCompletion(str(summary.path), details)
-            added = context.layerToLoadOnCompletionDetails(str(summary.path))
-            added.setPostProcessor(_Styler(styles_of(summary)[0]))
+    if keys := [key for key in layers if styles and Path(key).absolute() == Path(output)]:
+        details = layers[keys[0]]
+        others = {key: layers[key] for key in layers if Path(key).absolute() not in styles}
+        others.pop(keys[0], None)
+        context.setLayersToLoadOnCompletion(others)
+        for path, style in styles.items():
+            context.addLayerToLoadOnCompletion(str(path), details)
+            context.layerToLoadOnCompletionDetails(str(path)).setPostProcessor(_Styler(style))

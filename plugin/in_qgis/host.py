@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from uuid import uuid4
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsCsException,
     QgsGeometry,
-    QgsLayerTreeGroup,
-    QgsMapLayer,
     QgsMessageLog,
     QgsPointXY,
     QgsProject,
@@ -21,8 +21,9 @@ from qgis.core import (
     QgsVectorLayer,
     QgsWkbTypes,
 )
-from qgis.gui import QgsMapToolEmitPoint, QgsVertexMarker
+from qgis.gui import QgsApplicationExitBlockerInterface, QgsMapToolEmitPoint, QgsVertexMarker
 
+from ...core.jobs.requests.fields import FieldsResult
 from ...core.jobs.requests.info import CubeInfo
 from ...core.mapping.summary import MapSummary
 from ..background import Background
@@ -30,9 +31,20 @@ from ..geometry import Point
 from ..host import Host, Source
 from ..qt import QtCore, QtGui, tr
 from ..styles import styles_of
-from .layers import CUBE, PART, apply_style, colour_renderer, file_of, open_raster, profile_folder
-from .shapes import style_shapes
+from .layers import cube_layer, file_of, map_layer, open_raster, profile_folder
+from .legend import Legend
+from .open_layers import OpenLayers
+from .shapes import style_fields, style_zones
 from .sources import sources_for
+
+
+class _ExitCheck(QgsApplicationExitBlockerInterface):
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+
+    def allowExit(self) -> bool:
+        return self._host.may_close()
 
 
 class QgisHost(Host):
@@ -42,6 +54,12 @@ class QgisHost(Host):
         super().__init__(iface.mainWindow(), profile_folder())
         self._iface, self._canvas = iface, iface.mapCanvas()
         self._project = QgsProject.instance()
+        self._legend = Legend(self._canvas)
+        self._unsaved_pictures: set[Path] = set()
+        self._project.projectSaved.connect(self._keep_pictures)
+        self._exit_check = _ExitCheck(self)
+        iface.registerApplicationExitBlocker(self._exit_check)
+        self.engine.long.open_files = OpenLayers()
         self._probed: CubeInfo | None = None
         self._drawing = Background(self)
         self._tool = QgsMapToolEmitPoint(self._canvas)
@@ -62,15 +80,26 @@ class QgisHost(Host):
         for worker in (self.engine.quick, self.engine.long):
             worker.logged.connect(_log)
 
+    def picture_file(self) -> Path:
+        """In the profile, where it stays if a project is saved with its layer."""
+        path = self.profile / "pictures" / f"{uuid4().hex}.tif"
+        self._unsaved_pictures.add(path)
+        return path
+
     def close(self) -> None:
+        self._iface.unregisterApplicationExitBlocker(self._exit_check)
+        self._project.projectSaved.disconnect(self._keep_pictures)
         for signal in self._watched:
             signal.disconnect(self._list_soon)
         self._canvas.unsetMapTool(self._tool)
         self._tool.deleteLater()
         self._canvas.scene().removeItem(self._marker)
-        # Their files go with the scratch folder.
-        self._remove(lambda layer: layer.customProperty(PART) in ("preview", "picture"))
+        self._drawing.cancel()
         super().close()
+        self._legend.remove(lambda layer: file_of(layer) in self._unsaved_pictures)
+        for path in self._unsaved_pictures:
+            with suppress(OSError):
+                path.unlink()
 
     def proxy(self) -> str:
         stored = QgsSettings()
@@ -112,86 +141,40 @@ class QgisHost(Host):
     def draw_cube(
         self, path: Path, cube: CubeInfo, false_colour: bool, otherwise: Callable[[], None]
     ) -> None:
-        source = cube.display_path
-        if source is None:
-            otherwise()
-            return
-
-        def prepare() -> QgsRasterLayer:
-            layer = open_raster(source, path.stem)
-            if layer.isValid():
-                bands = cube.false_colour if false_colour else cube.true_colour
-                layer.setRenderer(colour_renderer(layer, bands, _empty_values(cube)))
-            return layer
-
         def show(layer: QgsRasterLayer) -> None:
-            if not layer.isValid():
+            if layer.isValid():
+                self._legend.add_cube(path, layer)
+            else:
                 otherwise()
-                return
-            for existing in self._project.mapLayers().values():
-                if isinstance(existing, QgsRasterLayer) and existing.source() == layer.source():
-                    existing.setRenderer(layer.renderer().clone())
-                    existing.triggerRepaint()
-                    self._bring_into_view(existing)
-                    return
-            self._add_cube(path, layer)
 
-        self._drawing.run(prepare, show)
+        if cube.display_path is None:
+            otherwise()
+        else:
+            self._drawing.run(lambda: cube_layer(path.stem, cube, false_colour), show)
 
     def show_picture(self, path: Path, picture: Path) -> None:
-        def show(layer: QgsRasterLayer) -> None:
-            for earlier in self._project.mapLayers().values():
-                if earlier.customProperty(PART) == "picture" and file_of(earlier) == path:
-                    earlier.setDataSource(str(picture), earlier.name(), "gdal")
-                    earlier.triggerRepaint()
-                    self._bring_into_view(earlier)
-                    return
-            layer.setCustomProperty(PART, "picture")
-            self._add_cube(path, layer)
-
-        self._drawing.run(lambda: open_raster(picture, path.stem, default_style=True), show)
+        self._drawing.run(
+            lambda: open_raster(picture, path.stem, default_style=True),
+            lambda layer: self._legend.add_picture(path, layer),
+        )
 
     def show_map(self, summary: MapSummary, preview: bool = False) -> None:
         styles = styles_of(summary)[: 1 if preview else None]
+        self.in_turn(
+            lambda: [map_layer(summary.path, style) for style in styles],
+            lambda layers: self._legend.add_map(layers, preview),
+        )
 
-        def prepare() -> list[QgsRasterLayer]:
-            layers = [open_raster(summary.path, style.name) for style in styles]
-            for layer, style in zip(layers, styles, strict=True):
-                if layer.isValid():
-                    apply_style(layer, style)
-            return layers
+    def show_fields(self, result: FieldsResult) -> None:
+        if result.zones:
+            name = tr("Zones: {name}").format(name=result.zones.stem)
+            style_zones(self._legend.table_layer(result.zones, name))
+        if result.output.suffix.lower() != ".csv":
+            name = tr("By field: {name}").format(name=result.output.stem)
+            style_fields(self._legend.table_layer(result.output, name), result)
 
-        def show(layers: list[QgsRasterLayer]) -> None:
-            self._remove(
-                lambda old: (
-                    old.customProperty(PART) == "preview"
-                    or (old.customProperty(PART) and file_of(old) == summary.path)
-                )
-            )
-            parent = self._project.layerTreeRoot()
-            _hide_maps_under(layers[0], parent)
-            if preview:
-                layers[0].setCustomProperty(PART, "preview")
-                layers[0].setName(tr("Preview: {name}").format(name=layers[0].name()))
-            else:
-                parent = parent.insertGroup(0, summary.path.stem)
-            self._project.addMapLayers(layers, False)
-            for place, layer in enumerate(layers):
-                node = parent.insertLayer(place, layer)
-                node.setItemVisibilityChecked(place == 0)
-                node.setExpanded(place == 0)
-            if not preview:
-                parent.setIsMutuallyExclusive(True, 0)
-            self._bring_into_view(layers[0])
-
-        self.in_turn(prepare, show)
-
-    def show_shapes(self, path: Path) -> None:
-        layer = QgsVectorLayer(str(path), path.stem, "ogr")
-        if layer.isValid():
-            style_shapes(layer)
-            self._project.addMapLayer(layer, False)
-            self._project.layerTreeRoot().insertLayer(0, layer)
+    def open_table(self, path: Path) -> None:
+        self._iface.showAttributeTable(self._legend.table_layer(path, path.stem))
 
     def set_probing(self, cube: CubeInfo | None) -> None:
         self._probed = cube
@@ -199,6 +182,9 @@ class QgisHost(Host):
             self._canvas.unsetMapTool(self._tool)
         else:
             self._canvas.setMapTool(self._tool)
+
+    def _keep_pictures(self) -> None:
+        self._unsaved_pictures -= set(map(file_of, self._project.mapLayers().values()))
 
     def _list_soon(self, *_: object) -> None:
         self._listing.start(0)
@@ -228,58 +214,6 @@ class QgisHost(Host):
         except QgsCsException:
             return QgsGeometry()
         return moved
-
-    def _add_cube(self, path: Path, layer: QgsRasterLayer) -> None:
-        """A cube goes under the maps made here, and over everything else."""
-        layer.setCustomProperty(CUBE, str(path))
-        root = self._project.layerTreeRoot()
-        over = [place + 1 for place, node in enumerate(root.children()) if _holds_map(node)]
-        self._project.addMapLayer(layer, False)
-        root.insertLayer(max(over, default=0), layer).setExpanded(False)
-        self._bring_into_view(layer, always=True)
-
-    def _bring_into_view(self, layer: QgsMapLayer, always: bool = False) -> None:
-        if not self._project.crs().isValid() and layer.crs().isValid():
-            self._project.setCrs(layer.crs())
-        extent = self._canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
-        if always or not extent.intersects(self._canvas.extent()):
-            extent.scale(1.05)
-            self._canvas.setExtent(extent)
-            self._canvas.refresh()
-
-    def _remove(self, unwanted: Callable[[QgsMapLayer], bool]) -> None:
-        """Remove some layers, and any group that they leave empty."""
-        root = self._project.layerTreeRoot()
-        layers = [key for key, layer in self._project.mapLayers().items() if unwanted(layer)]
-        groups = {node.parent() for node in map(root.findLayer, layers) if node is not None}
-        self._project.removeMapLayers(layers)
-        for group in groups - {root}:
-            if not group.children():
-                group.parent().removeChildNode(group)
-
-
-def _empty_values(cube: CubeInfo) -> list[float]:
-    """QGIS sets a rotated cube upright, and fills the corners with 0."""
-    rotated = cube.transform is not None and cube.transform[1] != 0
-    return [each for each in (cube.nodata, 0.0 if rotated else None) if each is not None]
-
-
-def _hide_maps_under(new: QgsMapLayer, root: QgsLayerTreeGroup) -> None:
-    """An earlier map would show through the new one's masked pixels, and be read as part of it."""
-    for node in root.findLayers():
-        old, group = node.layer(), node.parent()
-        if old is None or old.customProperty(PART) != "value" or old.crs() != new.crs():
-            continue
-        if old.extent().intersect(new.extent()).area() > 0.5 * new.extent().area():
-            whole = group if group.isMutuallyExclusive() else node
-            whole.setItemVisibilityChecked(False)
-            whole.setExpanded(False)
-
-
-def _holds_map(node: Any) -> bool:
-    nodes = node.findLayers() if isinstance(node, QgsLayerTreeGroup) else [node]
-    parts = {each.layer().customProperty(PART) for each in nodes if each.layer()}
-    return bool(parts & {"value", "preview"})
 
 
 def _log(text: str) -> None:

@@ -23,12 +23,17 @@ from qgis.core import (
     QgsSingleBandPseudoColorRenderer,
 )
 
+from ...core.jobs.requests.info import CubeInfo
 from ..qt import QtGui
 from ..styles import Style
 
-# Layer properties: what a layer of ours shows, and the cube that a layer stands for.
-PART, CUBE = "leafcube/part", "leafcube/cube"
+# A layer's property: which of our layers it is.
+PART = "leafcube/part"
+# The cube that a layer stands for, and the name of the file that the layer had then.
+_CUBE, _DRAWN_FROM = "leafcube/cube", "leafcube/drawn_from"
 
+# Vegetation is dark in visible light. The engine's pictures are brightened as much.
+_CUBE_GAMMA = 1.4
 _SAMPLED_SIDE = 100
 
 
@@ -37,10 +42,27 @@ def profile_folder() -> Path:
 
 
 def file_of(layer: QgsMapLayer) -> Path | None:
-    """The local file behind a layer; for our picture of a cube, the cube."""
+    """The local file behind a layer."""
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    path = layer.customProperty(CUBE) or parts.get("path")
-    return Path(path) if path and not parts.get("vsiPrefix") else None
+    return Path(parts["path"]) if parts.get("path") and not parts.get("vsiPrefix") else None
+
+
+def stand_for(layer: QgsMapLayer, cube: Path) -> None:
+    """Note that a layer shows `cube`, which may be a header or an archive that QGIS cannot open."""
+    layer.setCustomProperty(_CUBE, str(cube))
+    layer.setCustomProperty(_DRAWN_FROM, Path(layer.source()).name)
+
+
+def input_of(layer: QgsMapLayer) -> Path | None:
+    """The cube that a layer stands for, or else its own file.
+
+    The cube no longer counts once the layer has been pointed elsewhere, or has moved.
+    """
+    own, cube = file_of(layer), Path(layer.customProperty(_CUBE) or "")
+    if own is None or own.name != layer.customProperty(_DRAWN_FROM):
+        return own
+    is_picture = layer.customProperty(PART) == "picture"
+    return cube if is_picture or own.is_relative_to(cube.parent) else own
 
 
 def open_raster(path: Path | str, name: str, default_style: bool = False) -> QgsRasterLayer:
@@ -59,6 +81,26 @@ def open_raster(path: Path | str, name: str, default_style: bool = False) -> Qgs
     return layer
 
 
+def map_layer(path: Path, style: Style) -> QgsRasterLayer:
+    layer = open_raster(path, style.name)
+    if layer.isValid():
+        apply_style(layer, style)
+    return layer
+
+
+def cube_layer(name: str, cube: CubeInfo, false_colour: bool) -> QgsRasterLayer:
+    """The cube from its own file, in colour. The layer is not valid if GDAL cannot read that."""
+    layer = open_raster(cube.display_path or "", name)
+    if layer.isValid():
+        # QGIS sets a rotated cube upright, and fills the corners with 0.
+        rotated = cube.transform is not None and cube.transform[1] != 0
+        empty = [each for each in (cube.nodata, 0.0 if rotated else None) if each is not None]
+        bands = cube.false_colour if false_colour else cube.true_colour
+        layer.setRenderer(_colour_renderer(layer, bands, empty))
+        layer.brightnessFilter().setGamma(_CUBE_GAMMA)
+    return layer
+
+
 def gradient_of(names: Sequence[str]) -> QgsGradientColorRamp:
     """A ramp through some colours, in even steps."""
     first, *inner, last = map(QtGui.QColor, names)
@@ -69,6 +111,7 @@ def gradient_of(names: Sequence[str]) -> QgsGradientColorRamp:
 def apply_style(layer: QgsRasterLayer, style: Style) -> None:
     entry = QgsPalettedRasterRenderer.Class if style.classes else QgsColorRampShader.ColorRampItem
     entries = [entry(stop.value, QtGui.QColor(stop.colour), stop.label) for stop in style.stops]
+    layer.setName(style.name)
     layer.setCustomProperty(PART, "value" if style.band == 1 else "companion")
     if style.classes:
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), style.band, entries))
@@ -89,7 +132,7 @@ def apply_style(layer: QgsRasterLayer, style: Style) -> None:
     layer.setRenderer(renderer)
 
 
-def colour_renderer(
+def _colour_renderer(
     layer: QgsRasterLayer, bands: Sequence[int], empty: Sequence[float]
 ) -> QgsMultiBandColorRenderer:
     """Three bands as red, green and blue, each stretched from its 2nd to its 98th percentile."""

@@ -29,7 +29,7 @@ from qgis.core import (
 from ...core.errors import LeafcubeError
 from ...core.jobs.requests.inputs import Input
 from ..qt import tr
-from .layers import file_of
+from .layers import input_of
 
 
 def _is_on_disk(value: Any) -> bool:
@@ -153,7 +153,7 @@ def _path_of(entry: Any, field: Input, context: QgsProcessingContext) -> Path:
         entry = QgsProcessingUtils.mapLayerFromString(entry, context, True) or entry
     if not isinstance(entry, QgsMapLayer):
         return Path(entry)
-    if path := file_of(entry):
+    if path := input_of(entry):
         return path
     problem = tr("The layer {name} is not a file on this computer. Save it as one first.")
     raise LeafcubeError(problem.format(name=entry.name()), field.name)

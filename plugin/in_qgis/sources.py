@@ -9,7 +9,7 @@ from qgis.core import QgsMapLayer, QgsProject, QgsVectorFileWriter, QgsVectorLay
 from ...core.errors import LeafcubeError
 from ..host import Source
 from ..qt import tr
-from .layers import CUBE, PART, file_of
+from .layers import PART, file_of, input_of
 
 _FEWEST_CUBE_BANDS = 5
 _READ_AS_THEY_ARE = (".gpkg", ".shp", ".geojson")
@@ -24,7 +24,7 @@ def sources_for(role: str, scratch: Callable[[str], Path]) -> list[Source]:
             continue
         if isinstance(layer, QgsVectorLayer):
             sources.append(Source(layer.name(), layer.id(), partial(_vector_file, layer, scratch)))
-        elif path := file_of(layer):
+        elif path := input_of(layer):
             name = path.name if layer.customProperty(PART) == "value" else layer.name()
             sources.append(Source(name, layer.id(), partial(Path, path)))
     return sources
@@ -35,7 +35,7 @@ def _roles(layer: QgsMapLayer) -> tuple[str, ...]:
         return ("vector", "file") if layer.isSpatial() else ("table",)
     if layer.providerType() != "gdal" or layer.customProperty(PART) in ("companion", "preview"):
         return ()
-    if layer.customProperty(CUBE) or layer.bandCount() >= _FEWEST_CUBE_BANDS:
+    if layer.customProperty(PART) == "picture" or layer.bandCount() >= _FEWEST_CUBE_BANDS:
         return ("cube", "spectra", "file")
     return ("raster", "file")
 

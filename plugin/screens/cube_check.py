@@ -9,7 +9,8 @@ from ...core.jobs.requests.mapping import ViewRequest, ViewResult
 from ..host import Host
 from ..qt import QtWidgets, Signal, tr
 from ..widgets.form import Form
-from ..widgets.labels import Message, stack
+from ..widgets.labels import Message
+from ..widgets.layouts import stack
 from ..widgets.runner import Question
 
 _PICTURE_SIDE = 2000
@@ -58,7 +59,7 @@ class CubeCheck(QtWidgets.QWidget):
 
     def show_cube(self, false_colour: bool) -> None:
         def ask_for_picture() -> None:
-            picture = {"output": self._host.scratch(".tif"), "size": _PICTURE_SIDE}
+            picture = {"output": self._host.picture_file(), "size": _PICTURE_SIDE}
             try:
                 request = self._form.request(ViewRequest, false_colour=false_colour, **picture)
                 self._drawing.ask(request)

@@ -47,9 +47,10 @@ class MapForm(Form):
     def kind(self) -> type:
         return WaterDemandRequest if self["model"].state() == WATER_DEMAND else MapRequest
 
-    def show_fields(self) -> None:
-        """Hide the fields that do not bear on the chosen kind of map."""
-        self.show_only(["cube", "model", *(field.name for field in inputs_of(self.kind))])
+    def show_fields(self, classes: bool) -> None:
+        """Hide what does not bear on this kind of map, or on a model that has no `classes`."""
+        names = {"cube", "model", *(field.name for field in inputs_of(self.kind))}
+        self.show_only(names if classes else names - {"classes", "class_field"})
 
     def request(self, kind: type[Request], stem: str = "", /, **given: Any) -> Request:
         """As a form's request, with the bands that are ticked off in the plot as bad bands."""

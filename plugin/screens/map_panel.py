@@ -1,7 +1,7 @@
 """The map dock: choose a cube and a model, see how they match, preview, probe and map."""
 
-import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ...core.errors import LeafcubeError
@@ -13,16 +13,15 @@ from ...core.jobs.requests.mapping import (
     MapResult,
     MatchRequest,
     PreviewRequest,
-    ProbeRequest,
     ViewResult,
 )
 from ...core.reports.trust import trust_paragraph
 from .. import settings
-from ..geometry import pixel_at
 from ..host import Host
 from ..qt import QtCore, QtGui, QtWidgets, Signal, icon, tr
-from ..widgets.labels import Message, Notes, button, embolden, page, scrolling, stack
-from ..widgets.pickers import dropped_paths
+from ..widgets.labels import Message, Notes, button, embolden
+from ..widgets.layouts import page, scrolling, stack
+from ..widgets.paths import dropped_paths
 from ..widgets.runner import Question, Runner
 from ..wording import in_brief, in_words
 from .cube_check import CubeCheck
@@ -38,9 +37,9 @@ _WATER = ("eto", "weather", "days", "rain")
 
 
 class MapPanel(QtWidgets.QWidget):
-    """`result` is that of the last map."""
+    """`result` is that of the last map. `screen_wanted` is as that of `NextSteps`."""
 
-    training_wanted = Signal()
+    screen_wanted = Signal(str, object)
 
     def __init__(self, host: Host) -> None:
         super().__init__()
@@ -51,18 +50,14 @@ class MapPanel(QtWidgets.QWidget):
         self.form = MapForm(self, host)
         self.cube = CubeCheck(host, self.form)
         self.matching = Matching(host.engine)
-        self.probe = Probe()
-        self.details = Notes(
-            tr("What was found, and what was assumed, will be listed here."), False
-        )
+        self.probe = Probe(host, self.form)
+        self.details = Notes(tr("What was found, and what was assumed, will be listed here."))
         self.runner = Runner(host.engine)
         self.outcome, self.demo_note = Message(), Message()
-        self.next_steps = NextSteps(across=False)
-        self._probing = Question(host.engine, self.probe.show_pixel, self.probe.show_error)
+        self.next_steps = NextSteps(host)
         self._previewing = Question(host.engine, self._show_preview, self._fail)
         self._lay_out()
         self._connect()
-        self.form.show_fields()
         self._take_cube(show=False)
 
     def _lay_out(self) -> None:
@@ -75,18 +70,16 @@ class MapPanel(QtWidgets.QWidget):
         self.preview_button = button(
             tr("Preview"), self.preview, tr("Map the current view, roughly.")
         )
-        self.probe_button = button(
-            tr("Probe"), self._set_probing, tr("Click the map to see a pixel's spectrum and value.")
-        )
-        self.probe_button.setCheckable(True)
         self.map_button = button(tr("Map"), self.map, tr("Write the map, and add its layers."))
         embolden(self.map_button)
         train = QtWidgets.QToolButton()
         train.setIcon(icon("train"))
         train.setToolTip(tr("Train a model"))
         train.setAccessibleName(train.toolTip())
-        train.clicked.connect(self.training_wanted)
-        fields = form.section("cube", "model", *_WATER, "scene", "area", "output")
+        train.clicked.connect(lambda: self.screen_wanted.emit("train", {}))
+        fields = form.section(
+            "cube", "model", *_WATER, "classes", "scene", "area", "output", "overwrite"
+        )
         fields.insertWidget(1, self.cube)
         form.row("model").line.addWidget(train)
         self.tabs = QtWidgets.QTabWidget()
@@ -98,10 +91,8 @@ class MapPanel(QtWidgets.QWidget):
         content.layout().setStretchFactor(self.tabs, 1)
         self.setup = EngineSetup(self._host)
         self.setup.attach(content.layout())
-        buttons = stack(self.preview_button, self.probe_button, self.map_button, across=True)
-        outcome = stack(self.outcome, self.next_steps, across=True)
-        outcome.setStretch(0, 1)
-        footer = page(outcome, self.runner, buttons)
+        buttons = stack(self.preview_button, self.probe.button, self.map_button, across=True)
+        footer = page(self.outcome, self.next_steps, self.runner, buttons)
         footer.layout().setContentsMargins(6, 0, 6, 6)
         stack(scrolling(content), footer, owner=self).setStretch(0, 1)
 
@@ -111,11 +102,11 @@ class MapPanel(QtWidgets.QWidget):
         self.matching.changed.connect(self._refresh)
         self.matching.failed.connect(self._fail_to_match)
         self.matching.plot.ticked_changed.connect(self._tick)
-        self.probe.moved.connect(self._probe)
+        self.probe.used.connect(lambda: self.tabs.setCurrentWidget(self.probe))
+        self.next_steps.screen_wanted.connect(self.screen_wanted)
+        self.form["cube"].several_dropped.connect(self._take_several)
         self.runner.running_changed.connect(self._enable)
         self.runner.cancelled.connect(lambda: self.outcome.say(tr("Cancelled.")))
-        self._host.clicked.connect(self._click)
-        self._host.probe_ended.connect(lambda: self.probe_button.setChecked(False))
         self._host.engine.became_usable.connect(self.cube.check)
 
     def sizeHint(self) -> QtCore.QSize:
@@ -147,7 +138,7 @@ class MapPanel(QtWidgets.QWidget):
     def preview(self) -> None:
         def ask() -> None:
             if self.cube.info is not None:
-                window, output = self.form.view_window(self.cube.info), self._host.scratch(".tif")
+                window, output = self.form.view_window(self.cube.info), self._host.picture_file()
                 self.outcome.say(tr("Previewing…"))
                 self._previewing.ask(
                     self.form.request(PreviewRequest, window=window, output=output)
@@ -184,7 +175,6 @@ class MapPanel(QtWidgets.QWidget):
             self.cube.check()
         elif name in _MATCHED:
             self.form.remember_cube()
-            self.form.show_fields()
             self._match()
 
     def _take_cube(self, show: bool) -> None:
@@ -193,6 +183,11 @@ class MapPanel(QtWidgets.QWidget):
         self.demo_note.say()
         self.demo_button.setVisible(not self.form["cube"].state())
         self.cube.check(show)
+
+    def _take_several(self, files: list[str]) -> None:
+        """A header and its data are one cube."""
+        if len({Path(file).with_suffix("") for file in files}) > 1 and self.form.kind is MapRequest:
+            self.screen_wanted.emit("map", {"model": self.form["model"].state(), "cubes": files})
 
     def _tick(self) -> None:
         self.form.ticked = self.matching.plot.ticked
@@ -215,19 +210,18 @@ class MapPanel(QtWidgets.QWidget):
 
     def _refresh(self) -> None:
         """Follow a change of cube, model or match."""
-        self._probing.withdraw()
         self._previewing.withdraw()
         if not self.runner.running:
             self.outcome.say()
             self.next_steps.offer(self.result)
         self.probe.clear(self.cube.info if self.matching.adapted else None)
+        match = self.matching.match
+        self.form.show_fields(classes=bool(match and match.card and match.card.classes))
         has_model = self.form.kind is MapRequest
         if self.tabs.isTabVisible(0) != has_model:
             for tab in (self.matching, self.probe):
                 self.tabs.setTabVisible(self.tabs.indexOf(tab), has_model)
             self.tabs.setCurrentWidget(self.matching if has_model else self.details)
-        if self.probe_button.isChecked() and not self.matching.adapted:
-            self.probe_button.click()
         self._enable()
         self._list_details()
 
@@ -235,16 +229,12 @@ class MapPanel(QtWidgets.QWidget):
         self.map_button.setEnabled(not self.runner.running)
         self.demo_button.setEnabled(not self.runner.running)
         self.preview_button.setEnabled(self.matching.adapted)
-        self.probe_button.setEnabled(self.matching.adapted)
 
     def _list_details(self) -> None:
         match = self.matching.match
         trust = trust_paragraph(match.card) if match and match.card else ""
         parts = (trust, in_words(self.result or match), in_words(self.cube.info))
-        text = "\n\n".join(filter(None, parts))
-        # The dock is too narrow for aligned columns.
-        text = re.sub(r"(?m)^ +", "", re.sub(r"(?<=\w) {2,}", ": ", text))
-        self.details.setPlainText(self.form.worded(text))
+        self.details.say(self.form.worded("\n\n".join(filter(None, parts))))
 
     def _finish(self, request: Any, result: MapResult) -> None:
         self.result = result
@@ -267,23 +257,3 @@ class MapPanel(QtWidgets.QWidget):
         self.demo_note.say(tr("Simulated data: nothing here was measured."), "warning")
         for summary in reversed(demo.maps):
             self._host.show_map(summary)
-
-    def _set_probing(self) -> None:
-        self._host.set_probing(self.cube.info if self.probe_button.isChecked() else None)
-        if self.probe_button.isChecked():
-            self.tabs.setCurrentWidget(self.probe)
-
-    def _click(self, x: float, y: float) -> None:
-        self.tabs.setCurrentWidget(self.probe)
-        if self.cube.info and (pixel := pixel_at(self.cube.info, (x, y))):
-            self.probe.show_place(*pixel)
-            self._probe(*pixel)
-        else:
-            self._probing.withdraw()
-            self.probe.show_error(LeafcubeError(tr("That point is outside the cube.")))
-
-    def _probe(self, row: int, column: int) -> None:
-        try:
-            self._probing.ask(self.form.request(ProbeRequest, row=row, column=column))
-        except LeafcubeError as error:
-            self.probe.show_error(error)

@@ -8,7 +8,8 @@ from ...core.jobs.wording import describe_error
 from ..engine.service import Engine
 from ..qt import QtCore, QtWidgets, Signal, tr
 from ..widgets.band_plot import BandPlot
-from ..widgets.labels import Message, button, stack
+from ..widgets.labels import Message, button
+from ..widgets.layouts import stack
 from ..widgets.runner import Question, Runner
 
 # Long enough for the next band to be ticked off before the model is refitted.

@@ -3,11 +3,16 @@
 from dataclasses import fields
 from pathlib import Path
 
+from ...core.jobs.requests.fields import FieldsResult
 from ...core.jobs.requests.inputs import Result
-from ..host import Host
-from ..qt import QtCore, QtGui, QtWidgets, Signal, tr
+from ...core.mapping.summary import MapSummary
+from ..host import Host, open_outside
+from ..qt import QtWidgets, Signal, tr
 from ..styles import shown_maps
-from ..widgets.labels import button, stack
+from ..widgets.labels import button
+from ..widgets.layouts import stack
+
+_TABLES = (".gpkg", ".csv")
 
 
 def written_files(result: Result) -> list[Path]:
@@ -22,36 +27,48 @@ def add_layers(host: Host, result: Result) -> None:
     """Show a result's maps and polygons."""
     for summary in shown_maps(result):
         host.show_map(summary)
-    for path in written_files(result):
-        if path.suffix.lower() in (".gpkg", ".shp", ".geojson"):
-            host.show_shapes(path)
-
-
-def open_outside(path: Path) -> None:
-    QtGui.QDesktopServices.openUrl(QtCore.QUrl.fromLocalFile(str(path)))
+        host.newest_map = summary.path
+    if isinstance(result, FieldsResult):
+        host.show_fields(result)
 
 
 class NextSteps(QtWidgets.QWidget):
-    """The buttons that fit the last result. `model_chosen` carries a model to map with."""
+    """The buttons that fit the last result.
 
-    model_chosen = Signal(str)
+    `screen_wanted` carries the name of the screen that comes next, and what to enter there.
+    """
 
-    def __init__(self, across: bool = True) -> None:
+    screen_wanted = Signal(str, object)
+
+    def __init__(self, host: Host) -> None:
         super().__init__()
         self._files: list[Path] = []
+        self._maps: list[MapSummary] = []
         self.map_button = button(
-            tr("Map with this model"), lambda: self.model_chosen.emit(str(self._of(".leafcube")[0]))
+            tr("Map with this model"),
+            lambda: self.screen_wanted.emit("panel", {"model": str(self._of(".leafcube"))}),
         )
-        self.report_button = button(tr("Open report"), lambda: open_outside(self._of(".html")[0]))
+        self.fields_button = button(
+            tr("By field…"),
+            lambda: self.screen_wanted.emit("fields", {"map": str(self._maps[0].path)}),
+            tr("Give the map's values for each field or plot."),
+        )
+        self.table_button = button(tr("Open table"), lambda: host.open_table(self._of(*_TABLES)))
+        self.report_button = button(tr("Open report"), lambda: open_outside(self._of(".html")))
         folder_button = button(tr("Open folder"), lambda: open_outside(self._files[0].parent))
-        stack(folder_button, self.report_button, self.map_button, across=across, owner=self)
+        opening = (folder_button, self.report_button, self.table_button)
+        stack(*opening, self.fields_button, self.map_button, across=True, owner=self)
         self.hide()
 
     def offer(self, result: Result | None) -> None:
         self._files = written_files(result) if result else []
-        self.map_button.setVisible(bool(self._of(".leafcube")))
-        self.report_button.setVisible(bool(self._of(".html")))
+        self._maps = shown_maps(result)
+        suffixes = {path.suffix.lower() for path in self._files}
+        self.map_button.setVisible(".leafcube" in suffixes)
+        self.fields_button.setVisible(bool(self._maps))
+        self.table_button.setVisible(not suffixes.isdisjoint(_TABLES))
+        self.report_button.setVisible(".html" in suffixes)
         self.setVisible(bool(self._files))
 
-    def _of(self, suffix: str) -> list[Path]:
-        return [path for path in self._files if path.suffix.lower() == suffix]
+    def _of(self, *suffixes: str) -> Path:
+        return next(path for path in self._files if path.suffix.lower() in suffixes)

@@ -6,12 +6,17 @@ import numpy as np
 
 from ...core.errors import LeafcubeError
 from ...core.jobs.requests.info import CubeInfo
-from ...core.jobs.requests.mapping import ProbeResult
+from ...core.jobs.requests.mapping import ProbeRequest, ProbeResult
 from ...core.mapping.status import LABELS, Status
 from ...core.reports.wording import figure
-from ..qt import QtGui, QtWidgets, Signal, tr
-from ..widgets.labels import Message, stack
+from ..geometry import pixel_at
+from ..host import Host
+from ..qt import QtCore, QtGui, QtWidgets, Signal, tr
+from ..widgets.form import Form
+from ..widgets.labels import Message, button
+from ..widgets.layouts import stack
 from ..widgets.plot import BLUE, GREEN, SpectrumPlot
+from ..widgets.runner import Question
 
 
 class ProbePlot(SpectrumPlot):
@@ -39,12 +44,20 @@ class ProbePlot(SpectrumPlot):
 
 
 class Probe(QtWidgets.QWidget):
-    """`moved` carries a row and column that were typed, which is the way in by keyboard."""
+    """The caller places `button`. A pixel is clicked on the map, or its row and column typed."""
 
-    moved = Signal(int, int)
+    used = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, host: Host, form: Form) -> None:
         super().__init__()
+        self._host, self._form = host, form
+        self._cube: CubeInfo | None = None
+        self._asking = Question(host.engine, self._show_pixel, self._show_error)
+        help = tr("Click the map to see a pixel's spectrum and value.")
+        self.button = button(tr("Probe"), self._switch, help)
+        self.button.setCheckable(True)
+        host.clicked.connect(self._click)
+        host.probe_ended.connect(self._end)
         self.plot = ProbePlot()
         self.reading = Message()
         self.row, self.column = QtWidgets.QSpinBox(), QtWidgets.QSpinBox()
@@ -52,7 +65,7 @@ class Probe(QtWidgets.QWidget):
         for box, name in ((self.row, tr("Row")), (self.column, tr("Column"))):
             box.setAccessibleName(name)
             box.setKeyboardTracking(False)
-            box.valueChanged.connect(lambda: self.moved.emit(self.row.value(), self.column.value()))
+            box.valueChanged.connect(lambda: self._ask())
             place.addWidget(QtWidgets.QLabel(name))
             place.addWidget(box, 1)
         layout = stack(self.plot, self.reading, place, owner=self)
@@ -61,22 +74,46 @@ class Probe(QtWidgets.QWidget):
 
     def clear(self, cube: CubeInfo | None) -> None:
         """Forget the pixel. With a cube, another can be chosen."""
+        self._cube = cube
+        self._asking.withdraw()
         self.plot.show_pixel(None)
         self.reading.say()
-        for box, size in ((self.row, cube and cube.height), (self.column, cube and cube.width)):
-            box.setEnabled(cube is not None)
-            if size:
-                box.blockSignals(True)
-                box.setMaximum(size - 1)
-                box.blockSignals(False)
+        if cube is None and self.button.isChecked():
+            self.button.click()
+        for part in (self.button, self.row, self.column):
+            part.setEnabled(cube is not None)
+        if cube is not None:
+            with QtCore.QSignalBlocker(self.row), QtCore.QSignalBlocker(self.column):
+                self.row.setMaximum(cube.height - 1)
+                self.column.setMaximum(cube.width - 1)
 
-    def show_place(self, row: int, column: int) -> None:
-        for box, value in ((self.row, row), (self.column, column)):
-            box.blockSignals(True)
-            box.setValue(value)
-            box.blockSignals(False)
+    def _switch(self) -> None:
+        self._host.set_probing(self._cube if self.button.isChecked() else None)
+        if self.button.isChecked():
+            self.used.emit()
 
-    def show_pixel(self, pixel: ProbeResult) -> None:
+    def _end(self) -> None:
+        self.button.setChecked(False)
+
+    def _click(self, x: float, y: float) -> None:
+        self.used.emit()
+        if self._cube and (pixel := pixel_at(self._cube, (x, y))):
+            with QtCore.QSignalBlocker(self.row), QtCore.QSignalBlocker(self.column):
+                self.row.setValue(pixel[0])
+                self.column.setValue(pixel[1])
+            self._ask()
+        else:
+            self._asking.withdraw()
+            self._show_error(LeafcubeError(tr("That point is outside the cube.")))
+
+    def _ask(self) -> None:
+        place = {"row": self.row.value(), "column": self.column.value()}
+        try:
+            self._asking.ask(self._form.request(ProbeRequest, **place))
+        except LeafcubeError as error:
+            self._show_error(error)
+
+    def _show_pixel(self, pixel: ProbeResult) -> None:
         self.plot.show_pixel(pixel)
         status = tr(LABELS[Status(pixel.status)])
         if math.isnan(pixel.value):
@@ -88,6 +125,6 @@ class Probe(QtWidgets.QWidget):
             text += "\n" + tr("90% interval: {low} to {high}").format(low=low, high=high)
         self.reading.say(text if pixel.status == Status.MAPPED else f"{text}; {status}", "strong")
 
-    def show_error(self, error: LeafcubeError) -> None:
+    def _show_error(self, error: LeafcubeError) -> None:
         self.plot.show_pixel(None)
-        self.reading.say(str(error), "error")
+        self.reading.say(self._form.worded(str(error)), "error")

@@ -1,6 +1,5 @@
 """Every block of a recipe, to look at and to change. A changed recipe is a TOML file again."""
 
-import json
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from ...core.jobs.requests.inputs import Input
 from ...core.learners.catalogue import LEARNERS
 from ...core.outputs import whole_file
 from ...core.training import recipe as recipes
+from ...core.training.recipe_file import to_toml
 from .. import settings
 from ..qt import QtWidgets, Signal, tr
 from ..widgets.editors import (
@@ -22,67 +22,22 @@ from ..widgets.editors import (
     SeveralEditor,
     TextEditor,
     TickEditor,
+    own_field,
 )
 from ..widgets.form import Row, align
-from ..widgets.labels import Message, button, stack
-
-
-def to_toml(data: dict[str, Any]) -> str:
-    """A recipe's data as a file. JSON's numbers, text and lists are TOML's too."""
-
-    def written(value: Any) -> str:
-        if isinstance(value, dict):
-            return "{" + ", ".join(f"{written(k)} = {written(v)}" for k, v in value.items()) + "}"
-        return json.dumps(value, ensure_ascii=False)
-
-    def lines(table: dict[str, Any]) -> list[str]:
-        return [f"{key} = {written(value)}" for key, value in table.items()]
-
-    tables = {key: value for key, value in data.items() if isinstance(value, dict)}
-    text = lines({key: data[key] for key in data if key not in tables and key != "search"})
-    for key, table in tables.items():
-        text += ["", f"[{key}]", *lines(table)]
-    for search in data["search"]:
-        text += ["", "[[search]]", *lines(search)]
-    return "\n".join(text) + "\n"
-
-
-def _value(text: str) -> Any:
-    """A number if it reads as one. The engine refuses text where it needs a number."""
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            continue
-    return text.strip()
-
-
-def _values(text: str | None) -> list[Any]:
-    return [_value(each) for each in (text or "").split(",") if each.strip()]
-
-
-def _parameters(lines: list[str]) -> dict[str, dict[str, list[Any]]]:
-    """Lines such as "svr.C = 1, 10"."""
-    parameters: dict[str, dict[str, list[Any]]] = {}
-    for line in lines:
-        name, _, values = line.partition("=")
-        learner, _, parameter = name.strip().partition(".")
-        parameters.setdefault(learner, {})[parameter] = _values(values)
-    return parameters
-
-
-def _listed(values: list[Any]) -> str:
-    return ", ".join(map(str, values))
+from ..widgets.labels import Message, button
+from ..widgets.layouts import stack
+from .recipe_text import listed, parameters_of, value_of, values_of
 
 
 def _editors() -> dict[str, list[Editor]]:
     """Each block's editors, named after the recipe's keys."""
 
-    def field(key: str, label: str, help: Any, default: Any = "", kind: type = str) -> Input:
+    def field(key: str, label: str, help: Any, default: Any = "") -> Input:
         choices = tuple(help) if isinstance(help, dict) else ()
         if choices:
             help = "\n".join(f"{name}: {tr(meaning)}" for name, meaning in help.items())
-        return Input(key, label, help, kind, default, False, False, False, choices)
+        return own_field(key, label, help, default, choices)
 
     steps = "\n".join(f"{kind.example}: {tr(kind.summary)}" for kind in KINDS.values())
     features = tr("One set a line. + chains steps, and | sets chains side by side.") + "\n" + steps
@@ -94,8 +49,8 @@ def _editors() -> dict[str, list[Editor]]:
             TextEditor(
                 field("splices_nm", tr("Splices (nm)"), tr("Detector steps, as 1000, 1800."))
             ),
-            TickEditor(field("drop_deviant", tr("Drop deviant replicates"), "", False, bool)),
-            TickEditor(field("average_replicates", tr("Average replicates"), "", False, bool)),
+            TickEditor(field("drop_deviant", tr("Drop deviant replicates"), "", False)),
+            TickEditor(field("average_replicates", tr("Average replicates"), "", False)),
         ],
         "search": [
             LinesEditor(field("features", tr("Features"), features)),
@@ -185,20 +140,20 @@ class RecipeBlocks(QtWidgets.QWidget):
                 value = self._table(block)[editor.field.name]
                 if isinstance(value, dict):
                     value = [
-                        f"{learner}.{name} = {_listed(values)}"
+                        f"{learner}.{name} = {listed(values)}"
                         for learner, parameters in value.items()
                         for name, values in parameters.items()
                     ]
                 elif isinstance(value, list) and isinstance(editor, TextEditor):
-                    value = _listed(value)
+                    value = listed(value)
                 editor.restore(value)
 
     def _take(self, block: str, editor: Editor) -> None:
         table, key, state = self._table(block), editor.field.name, editor.state()
         if isinstance(table[key], dict):
-            state = _parameters(state)
+            state = parameters_of(state)
         elif isinstance(editor, TextEditor):
-            state = _values(state) if isinstance(table[key], list) else _value(state or "")
+            state = values_of(state) if isinstance(table[key], list) else value_of(state or "")
         table[key] = bool(state) if isinstance(editor, TickEditor) else state
         self.edited.emit()
 

@@ -7,7 +7,16 @@ from typing import Any
 from ...core.errors import LeafcubeError
 from ...core.jobs.requests.inputs import Input
 from ..qt import Qt, QtCore, QtGui, QtWidgets, Signal, tr
-from .labels import stack, tip
+from .labels import tip
+from .layouts import stack
+
+
+def own_field(
+    name: str, label: str, help: str, default: Any = None, choices: Iterable[str] = ()
+) -> Input:
+    """A field that belongs to no request: a tick if `default` is a bool, and otherwise text."""
+    kind = bool if isinstance(default, bool) else str
+    return Input(name, label, help, kind, default, False, False, False, tuple(choices))
 
 
 class Editor(QtWidgets.QWidget):
@@ -60,14 +69,23 @@ class Editor(QtWidgets.QWidget):
 
 
 class Line(QtWidgets.QLineEdit):
-    """A line whose `settled` follows Enter or loss of focus, but only after typing."""
+    """A line whose `settled` follows Enter or loss of focus, but only after typing.
+
+    While it is empty it shows the first of `hints` that fits, or else the last.
+    """
 
     settled = Signal()
 
-    def __init__(self, placeholder: str = "") -> None:
+    def __init__(self, *hints: str) -> None:
         super().__init__()
-        self.setPlaceholderText(placeholder)
+        self.hints = hints or ("",)
         self.editingFinished.connect(self._settle)
+
+    def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
+        width_of = self.fontMetrics().horizontalAdvance
+        fitting = (hint for hint in self.hints if width_of(hint + "xx") < self.width())
+        self.setPlaceholderText(next(fitting, self.hints[-1]))
+        super().resizeEvent(event)
 
     def _settle(self) -> None:
         if self.isModified():
@@ -78,14 +96,14 @@ class Line(QtWidgets.QLineEdit):
 class Combo(QtWidgets.QComboBox):
     """A box that long entries do not widen, and that scrolling past does not change."""
 
-    def __init__(self, editable: bool = False) -> None:
+    def __init__(self, editable: bool = False, hint: str = "") -> None:
         super().__init__()
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(20)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         if editable:
-            self.setLineEdit(Line())
+            self.setLineEdit(Line(hint))
             self.setInsertPolicy(self.InsertPolicy.NoInsert)
             self.setCompleter(None)
 
@@ -98,9 +116,13 @@ class TextEditor(Editor):
 
     def __init__(self, field: Input) -> None:
         super().__init__(field)
-        hint = tr(field.help).rstrip(".") if field.default in (None, "") else field.default
-        hints = (field.default or (tr("lowest"), tr("highest"))) if field.pair else (hint,)
-        self.lines = [Line(str(hint)) for hint in hints]
+        if field.pair:
+            self.lines = [Line(str(end)) for end in field.default or (tr("lowest"), tr("highest"))]
+        elif field.default in (None, ""):
+            brief = "" if field.required else tr("optional")
+            self.lines = [Line(tr(field.help).rstrip("."), brief)]
+        else:
+            self.lines = [Line(str(field.default))]
         self.hold(*self.lines)
         for place, line in enumerate(self.lines):
             line.settled.connect(self.edited)
@@ -170,10 +192,9 @@ class ChoiceEditor(Editor):
         self._blank = blank or tr("automatic")
         # A remembered choice waits here until the list that holds it is offered.
         self._wanted = None
-        self.box = Combo(editable=typed)
+        self.box = Combo(typed, blank)
         self.box.activated.connect(lambda: self.enter(self.state()))
         if typed:
-            self.box.lineEdit().setPlaceholderText(blank)
             self.box.lineEdit().settled.connect(self.edited)
         self.hold(self.box)
         self.offer(field.choices)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from ...core.reports.plots import Plot
 from ..background import Background
 from ..qt import Qt, QtCore, QtGui, QtWidgets, tr
-from .labels import Message, is_dark, stack
+from .labels import Message, is_dark
+from .layouts import stack
 
 # matplotlib's settings and fonts are shared by all threads.
 _DRAWING = threading.Lock()
@@ -47,7 +48,7 @@ class Picture(QtWidgets.QWidget):
 
     def show_plot(self, plot: Plot | None) -> None:
         self._plot, self.image, self._text = plot, None, tr("Drawing…")
-        self._drawing.stop()
+        self._drawing.cancel()
         self._settling.start(0)
         self.update()
 

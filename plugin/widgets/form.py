@@ -1,5 +1,6 @@
 """A form made from the fields of one or more requests, with each error beside its field."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,8 +14,10 @@ from ..host import Host
 from ..qt import QtCore, QtWidgets, Signal, tr
 from ..wording import with_labels
 from .editors import ChoiceEditor, Editor, LinesEditor, TextEditor, TickEditor
-from .labels import Fold, Message, stack
-from .pickers import FilePicker, FilesPicker, OutputPicker
+from .labels import Fold, Message
+from .layouts import stack
+from .paths import OutputPicker
+from .pickers import FilePicker, FilesPicker
 
 Request = TypeVar("Request")
 
@@ -23,7 +26,7 @@ _WIDEST_LABEL = 17
 
 def editor_for(field: Input, host: Host) -> Editor:
     if field.role == "output":
-        return OutputPicker(field)
+        return OutputPicker(field, tr("in the results folder") if _is_main(field) else "")
     if field.role or field.kind is Path or field.name == "wavelengths":
         return FilesPicker(field, host) if field.many else FilePicker(field, host)
     if field.kind is bool:
@@ -31,6 +34,11 @@ def editor_for(field: Input, host: Host) -> Editor:
     if field.many:
         return LinesEditor(field)
     return ChoiceEditor(field) if field.choices else TextEditor(field)
+
+
+def _is_main(field: Input) -> bool:
+    """Whether this is an output that a dialog always writes."""
+    return field.role == "output" and (field.required or field.name == "output")
 
 
 class Row(QtWidgets.QWidget):
@@ -91,6 +99,7 @@ class Form(QtCore.QObject):
         self.fields: dict[str, Input] = {}
         for field in (field for kind in kinds for field in inputs_of(kind)):
             self.fields.setdefault(field.name, field)
+        self.fields |= {name: editor.field for name, editor in self._given.items()}
         self.rows: dict[str, Row] = {}
         self.advanced = Fold(tr("Advanced"))
 
@@ -105,6 +114,8 @@ class Form(QtCore.QObject):
                 editor.restore(settings.recall(f"{self._name}/{name}"))
             editor.edited.connect(lambda: self._note(name))
             self.rows[name] = Row(editor)
+            if name == "overwrite":
+                self.rows[name].hide()
         return self.rows[name]
 
     def section(self, *names: str) -> QtWidgets.QBoxLayout:
@@ -125,33 +136,45 @@ class Form(QtCore.QObject):
     def show_only(self, names: Iterable[str]) -> None:
         """Hide the other rows, and keep the labels narrow enough for a dock."""
         wanted = set(names)
-        for name, row in self.rows.items():
-            row.setVisible(name in wanted)
+        for name in self.rows.keys() - {"overwrite"}:
+            self.rows[name].setVisible(name in wanted)
         shown = (name for name in self.rows if name in wanted and not self._is_folded(name))
         align([self.rows[name] for name in shown], most=9)
 
     def request(self, kind: type[Request], stem: str = "", /, **given: Any) -> Request:
         """The request that the form and `given` describe. Raises LeafcubeError for a bad field.
 
-        An output that is needed and not named gets a free name, from `stem`, among the results.
+        With a `stem`, a main output that is not named gets a free name among the results.
         """
         values = {}
         for field in inputs_of(kind):
             value = given.get(field.name)
             if field.name not in given and field.name in self.rows:
                 value = self[field.name].value()
+            if value is None and stem and _is_main(field):
+                value = settings.free_result(stem, "".join(self.fields[field.name].suffixes[:1]))
             if value is None and field.required:
-                if field.role != "output":
-                    problem = tr("This is needed. {help}").format(help=tr(field.help))
-                    raise LeafcubeError(problem, field.name)
-                value = settings.free_result(stem, field.suffixes[0] if field.suffixes else "")
+                problem = tr("This is needed. {help}").format(help=tr(field.help))
+                raise LeafcubeError(problem, field.name)
             if value is not None:
                 values[field.name] = value
         pickers = [self[name] for name in values if isinstance(self._editor(name), OutputPicker)]
-        taken = [each for each in pickers if values[each.field.name].exists()]
+        taken = [each for each in pickers if os.access(values[each.field.name], os.F_OK)]
         if taken and all(each.replacing == values[each.field.name] for each in taken):
             values["overwrite"] = True
         return kind(**values)
+
+    def states(self, kind: type) -> dict[str, Any]:
+        """What was entered for the fields that this form shares with a kind of request."""
+        return {
+            each.name: self[each.name].state() for each in inputs_of(kind) if each.name in self.rows
+        }
+
+    def enter(self, states: dict[str, Any]) -> None:
+        """Fill in those of the fields that this form has, in order."""
+        for name, state in states.items():
+            if name in self.rows:
+                self[name].enter(state)
 
     def succeeded(self, request: Any) -> None:
         """Note a request's inputs as recent. Leave to overwrite lasts for one run."""
@@ -162,7 +185,8 @@ class Form(QtCore.QObject):
             elif isinstance(row.editor, FilePicker) and value and row.editor.state() == str(value):
                 settings.note_recent(row.editor.field.role, value)
         if "overwrite" in self.rows:
-            self["overwrite"].enter(None)
+            self["overwrite"].restore(None)
+            self._offer_overwrite()
 
     def worded(self, text: str) -> str:
         """Something that the engine said, in this form's terms."""
@@ -175,6 +199,8 @@ class Form(QtCore.QObject):
         mentioned = [name.replace("-", "_") for name in re.findall(r"--([a-z-]+)", str(error))]
         if any(self._is_folded(name) for name in (error.field or "", *mentioned)):
             self.advanced.set_open(True)
+        if "overwrite" in mentioned and "overwrite" in self.rows:
+            self.rows["overwrite"].show()
         if row is None or row.isHidden():
             elsewhere.say(text, "error")
         else:
@@ -193,6 +219,12 @@ class Form(QtCore.QObject):
         title = tr("Advanced ({count} set)").format(count=count) if count else tr("Advanced")
         self.advanced.heading.setText(title)
 
+    def _offer_overwrite(self) -> None:
+        """Only an output that the user has named can be there already."""
+        editors = (row.editor for row in self.rows.values())
+        named = any(each.state() for each in editors if isinstance(each, OutputPicker))
+        self.rows["overwrite"].setVisible(named or bool(self["overwrite"].state()))
+
     def _editor(self, name: str) -> Editor | None:
         return self.rows[name].editor if name in self.rows else None
 
@@ -207,5 +239,7 @@ class Form(QtCore.QObject):
         self.rows[name].error.say()
         if self._is_remembered(name):
             settings.remember(f"{self._name}/{name}", self[name].state())
+        if self.fields[name].role == "output":
+            self._offer_overwrite()
         self.count_advanced()
         self.edited.emit(name)

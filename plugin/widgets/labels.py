@@ -1,15 +1,18 @@
 """Text that stays text and can be read in any theme, and a section that folds away."""
 
 import html
+import re
 from collections.abc import Callable
 from typing import Literal
 
 from ..qt import Qt, QtCore, QtGui, QtWidgets
+from .layouts import page, stack
 
 Tone = Literal["plain", "strong", "warning", "error"]
 
 # On a light background, and on a dark one.
 _COLOURS = {"warning": ("#8a5300", "#ffc766"), "error": ("#b3261e", "#ff9c94")}
+_TABLE_FONT = "font-family: Consolas, Menlo, 'DejaVu Sans Mono', monospace; font-size: small"
 
 
 def is_dark(widget: QtWidgets.QWidget) -> bool:
@@ -40,47 +43,6 @@ def embolden(widget: QtWidgets.QWidget) -> None:
     widget.setFont(font)
 
 
-def stack(*parts: object, across: bool = False, owner: object = None) -> QtWidgets.QBoxLayout:
-    """Widgets and layouts, down or `across`, with no margin. None is a stretch."""
-    layout = (QtWidgets.QHBoxLayout if across else QtWidgets.QVBoxLayout)(owner)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(5)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, QtWidgets.QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addWidget(part)
-    return layout
-
-
-def page(*parts: object, margin: int = 6) -> QtWidgets.QWidget:
-    """A widget that holds `parts`, one under another."""
-    widget = QtWidgets.QWidget()
-    stack(*parts, owner=widget).setContentsMargins(margin, margin, margin, margin)
-    return widget
-
-
-def scrolling(content: QtWidgets.QWidget) -> QtWidgets.QScrollArea:
-    """`content` at the width that is given, scrolling down where the screen is small."""
-    area = QtWidgets.QScrollArea()
-    area.setWidgetResizable(True)
-    area.setFrameShape(QtWidgets.QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
-    return area
-
-
-def fit_screen(window: QtWidgets.QWidget, columns: int, lines: int) -> None:
-    """Size a window in characters and lines of its font, within the screen."""
-    font, room = window.fontMetrics(), window.screen().availableGeometry()
-    window.resize(
-        min(columns * font.horizontalAdvance("x"), room.width() - 40),
-        min(lines * font.height(), room.height() - 80),
-    )
-
-
 class Message(QtWidgets.QLabel):
     """Wrapped plain text that can be copied. It takes no room while it is empty."""
 
@@ -104,20 +66,30 @@ class Message(QtWidgets.QLabel):
             self.setVisible(bool(text))
 
 
-class Notes(QtWidgets.QPlainTextEdit):
-    """Longer plain text, which scrolls. With `columns`, its font keeps tables aligned."""
+class Notes(QtWidgets.QTextEdit):
+    """Longer text, which scrolls."""
 
-    def __init__(self, placeholder: str = "", columns: bool = True) -> None:
+    def __init__(self, placeholder: str = "") -> None:
         super().__init__()
         self.setReadOnly(True)
         self.setTabChangesFocus(True)
         self.setPlaceholderText(placeholder)
         self.setAccessibleName(placeholder)
-        if columns:
-            self.setStyleSheet("font-family: Consolas, Menlo, 'DejaVu Sans Mono', monospace")
+
+    def say(self, text: str) -> None:
+        """Show text that was laid out for a terminal. Sentences wrap, and tables do not."""
+        self.setHtml("".join(map(_paragraph, text.splitlines())))
 
     def sizeHint(self) -> QtCore.QSize:
         return self.minimumSizeHint()
+
+
+def _paragraph(line: str) -> str:
+    cells = re.split(" {2,}", html.escape(line.strip()))
+    if len(cells) > 2:
+        return f'<pre style="margin: 0; {_TABLE_FONT}">{html.escape(line)}</pre>'
+    text = f"<b>{cells[0]}</b>: {cells[1]}" if len(cells) == 2 else cells[0] or "&nbsp;"
+    return f'<p style="margin: 3px 0 0 {12 * line.startswith(" ")}px">{text}</p>'
 
 
 class Fold(QtWidgets.QWidget):

@@ -1,45 +1,32 @@
-"""Editors of paths: an open layer, a recent file, a file that is dropped, or one browsed for."""
+"""Editors of inputs: an open layer, a recent file, a file that is dropped, or one browsed for."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ...core.cubes.vector_files import LAYER_SUFFIXES, TABLE_SUFFIXES
 from ...core.errors import LeafcubeError
 from ...core.jobs.requests.inputs import Input
 from ...core.models.starters import STARTERS
 from .. import settings
 from ..host import Host
 from ..qt import Qt, QtCore, QtGui, QtWidgets, Signal, tr
-from .editors import Combo, Editor, Line
-from .labels import button, stack, tip
+from .editors import Combo, Editor
+from .labels import button, tip
+from .layouts import stack
+from .paths import browse_button, dropped_paths, typed_path
 
-_PATTERNS = {
-    "cube": "*.hdr *.tif *.tiff *.h5 *.he5 *.nc *.vrt *.bil *.bsq *.bip *.img *.dat *.raw",
-    "raster": "*.tif *.tiff *.vrt *.img",
-    "vector": "*.gpkg *.shp *.geojson *.json *.kml *.csv",
-    "table": "*.csv *.tsv *.txt *.xlsx",
-    "model": "*.leafcube *.json",
+_SUFFIXES = {
+    "cube": (
+        *(".hdr", ".tif", ".tiff", ".zip", ".h5", ".he5", ".nc", ".vrt", ".xml"),
+        *(".bil", ".bsq", ".bip", ".img", ".dat", ".raw"),
+    ),
+    "raster": (".vrt", ".img", ".tif", ".tiff"),
+    "vector": (*LAYER_SUFFIXES, *TABLE_SUFFIXES),
+    "table": TABLE_SUFFIXES,
+    "model": (".leafcube", ".json"),
 }
 _LAYER = "layer:"
-
-
-def typed_path(text: str) -> Path:
-    """A path as users paste it: Windows's "Copy as path" puts quotes around it."""
-    text = text.strip().strip('"')
-    return Path.home() / text[2:] if text.startswith("~/") else Path(text)
-
-
-def dropped_paths(event: QtGui.QDropEvent) -> list[str]:
-    return [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-
-
-def _browse_button(field: Input, action: Any) -> QtWidgets.QToolButton:
-    made = QtWidgets.QToolButton()
-    made.setText("…")
-    made.setAccessibleName(tr("Browse for {label}").format(label=tr(field.label)))
-    made.setToolTip(tip(made.accessibleName()))
-    made.clicked.connect(lambda: action())
-    return made
 
 
 class _InputPicker(Editor):
@@ -76,10 +63,13 @@ class _InputPicker(Editor):
     def _ask(self, question: Any) -> Any:
         """Call one of QFileDialog's questions, starting where the last one ended."""
         kinds = [tr("All files") + " (*)"]
-        if self.field.role in _PATTERNS:
-            kinds.insert(0, f"{tr(self.field.label)} ({_PATTERNS[self.field.role]})")
+        if suffixes := _SUFFIXES.get(self.field.role):
+            # Some systems' dialogs mind the case, and USGS writes .ZIP and .TIF.
+            patterns = " ".join(f"*{each} *{each.upper()}" for each in suffixes)
+            kinds.insert(0, f"{tr(self.field.label)} ({patterns})")
         start = settings.recall("folder", "")
-        answer = question(self, tr(self.field.label), start, ";;".join(kinds))[0]
+        brief = QtWidgets.QFileDialog.Option.HideNameFilterDetails
+        answer = question(self, tr(self.field.label), start, ";;".join(kinds), options=brief)[0]
         paths = answer if isinstance(answer, list) else [answer] if answer else []
         if paths:
             settings.remember("folder", str(Path(paths[0]).parent))
@@ -87,18 +77,21 @@ class _InputPicker(Editor):
 
 
 class FilePicker(_InputPicker):
-    """One input. `extras` are more entries to offer, with their names."""
+    """One input. `extras` are more entries to offer, with their names.
+
+    It takes the first of several files that are dropped, and `several_dropped` carries them all.
+    """
+
+    several_dropped = Signal(list)
 
     def __init__(self, field: Input, host: Host, extras: dict[str, str] | None = None) -> None:
         super().__init__(field, host)
         self._extras = extras or {}
-        self.box = Combo(editable=True)
+        self.box = Combo(True, tr("choose or drop a file") if field.required else tr("optional"))
         self.box.lineEdit().setAcceptDrops(False)
-        hint = tr("choose or drop a file") if field.required else tr("optional")
-        self.box.lineEdit().setPlaceholderText(hint)
         self.box.activated.connect(lambda place: self.enter(self.box.itemData(place)))
         self.box.lineEdit().settled.connect(lambda: self.enter(self.state()))
-        browse = _browse_button(field, lambda: self._ask(QtWidgets.QFileDialog.getOpenFileName))
+        browse = browse_button(field, lambda: self._ask(QtWidgets.QFileDialog.getOpenFileName))
         self.hold(self.box, browse)
         host.sources_changed.connect(self._list_again)
         self.restore(None)
@@ -109,6 +102,8 @@ class FilePicker(_InputPicker):
 
     def take(self, entries: list[str]) -> None:
         self.enter(entries[0])
+        if len(entries) > 1:
+            self.several_dropped.emit(entries)
 
     def state(self) -> Any:
         text = self.box.currentText().strip()
@@ -161,7 +156,7 @@ class FilesPicker(_InputPicker):
         self._menu.aboutToShow.connect(self._fill_menu)
         add.setMenu(self._menu)
         self.hold(self.list, stack(add, button(tr("Remove"), self._remove), None))
-        self.setFixedHeight(2 * add.sizeHint().height() + 8)
+        self.setFixedHeight(3 * add.sizeHint().height())
 
     def take(self, entries: list[str]) -> None:
         self.enter(list(dict.fromkeys(self.state() + entries)))
@@ -201,7 +196,7 @@ class FilesPicker(_InputPicker):
 
     def _ask_folder(self) -> None:
         ask = QtWidgets.QFileDialog.getExistingDirectory
-        self._ask(lambda parent, title, start, _: [ask(parent, title, start)])
+        self._ask(lambda parent, title, start, _, options: [ask(parent, title, start)])
 
 
 class _List(QtWidgets.QListWidget):
@@ -232,44 +227,3 @@ class _List(QtWidgets.QListWidget):
                 painter.setOpacity(0.6)
                 flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
                 painter.drawText(self.viewport().rect(), flags, self._hint)
-
-
-class OutputPicker(Editor):
-    """A file to write, or a folder if the field has no suffixes. A bare name is a result's name.
-
-    `replacing` is the existing file that the user agreed to replace while browsing.
-    """
-
-    def __init__(self, field: Input) -> None:
-        super().__init__(field)
-        self.replacing: Path | None = None
-        self.line = Line(tr("in the results folder") if field.required else tr("optional"))
-        self.line.settled.connect(self.edited)
-        self.hold(self.line, _browse_button(field, self._ask))
-
-    def state(self) -> Any:
-        return self.line.text().strip() or None
-
-    def restore(self, state: Any) -> None:
-        self.line.setText(state or "")
-
-    def value(self) -> Any:
-        return self.state() and settings.results_folder() / typed_path(self.state())
-
-    def _ask(self) -> None:
-        title, suffixes = tr(self.field.label), self.field.suffixes
-        dialog = QtWidgets.QFileDialog(self, title, str(self.value() or settings.results_folder()))
-        if suffixes:
-            dialog.setAcceptMode(dialog.AcceptMode.AcceptSave)
-            dialog.setNameFilters([f"{title} (*{suffix})" for suffix in suffixes])
-            dialog.setDefaultSuffix(suffixes[0])
-            dialog.filterSelected.connect(
-                lambda chosen: dialog.setDefaultSuffix(suffixes[dialog.nameFilters().index(chosen)])
-            )
-        else:
-            dialog.setFileMode(dialog.FileMode.Directory)
-        if dialog.exec():
-            path = Path(dialog.selectedFiles()[0])
-            self.replacing = path if path.is_file() else None
-            self.enter(str(path))
-        dialog.deleteLater()

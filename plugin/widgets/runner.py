@@ -8,7 +8,8 @@ from ...core.progress import Step
 from ..engine.service import Engine
 from ..engine.worker import Task
 from ..qt import Qt, QtWidgets, Signal, tr
-from .labels import Message, button, stack
+from .labels import Message, button
+from .layouts import stack
 
 OnResult = Callable[[Any], None]
 OnError = Callable[[LeafcubeError], None]

@@ -8,7 +8,8 @@ import numpy as np
 from ...core.spectra.samples import Samples
 from ..background import Background
 from ..qt import Qt, QtCore, QtGui, QtWidgets, Signal, tr
-from .labels import Message, button, stack
+from .labels import Message, button
+from .layouts import stack
 from .plot import BLUE, GREEN, ORANGE, SpectrumPlot, polyline, stretches, tint
 
 _CLICK_REACH = 8
@@ -121,7 +122,7 @@ class SamplesPlot(SpectrumPlot):
     def _redraw(self) -> None:
         samples, left_out = self._table.samples, self._table.left_out
         if not samples:
-            self._drawing.stop()
+            self._drawing.cancel()
             return
         self.legend = [(GREEN, tr("in use")), (ORANGE, tr("left out")), (BLUE, tr("selected"))]
         x, ys = self.x_of(samples.bands.centres_nm), self.y_of(samples.reflectance)

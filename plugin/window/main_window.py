@@ -5,7 +5,8 @@ from pathlib import Path
 from ..menu import fill_menu
 from ..qt import Qt, QtCore, QtGui, QtWidgets, icon, tr
 from ..screens.workbench import Workbench
-from ..widgets.labels import button, fit_screen, page, stack
+from ..widgets.labels import button
+from ..widgets.layouts import fit_screen, page, stack
 from .host import DesktopHost
 
 
@@ -44,12 +45,9 @@ class MainWindow(QtWidgets.QMainWindow):
             self.restoreGeometry(placed)
 
     def closeEvent(self, event: QtGui.QCloseEvent) -> None:
-        if self.host.engine.long.busy:
-            question = tr("A job is still running. Stop it and quit?")
-            answer = QtWidgets.QMessageBox.question(self, "Leafcube", question)
-            if answer != QtWidgets.QMessageBox.StandardButton.Yes:
-                event.ignore()
-                return
+        if not self.host.may_close():
+            event.ignore()
+            return
         QtCore.QSettings().setValue("leafcube/window", self.saveGeometry())
         self.workbench.close()
 

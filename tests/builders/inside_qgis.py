@@ -7,8 +7,10 @@ import sys
 import traceback
 from pathlib import Path
 
+from qgis import utils
 from qgis.core import QgsApplication, QgsProject
 from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QApplication, QMessageBox
 from qgis.utils import iface, plugins
 
 
@@ -26,6 +28,25 @@ class Session:
     def panel(self):
         return self.workbench.panel
 
+    def photograph(self, name, widget=None):
+        """Save a picture of a widget, or of QGIS, if pictures were asked for."""
+        from builders.driving import pause, wait_until
+
+        if "pictures" in self.given:
+            pause(1)
+            wait_until(lambda: not iface.mapCanvas().isDrawing())
+            iface.messageBar().clearWidgets()
+            pause(0.3)
+            folder = Path(self.given["pictures"])
+            folder.mkdir(exist_ok=True)
+            (widget or iface.mainWindow()).grab().save(str(folder / f"{name}.png"))
+
+    def restart_plugin(self):
+        """Unload it and load it again. Modules that were imported from it are then stale."""
+        assert utils.unloadPlugin("leafcube")
+        assert utils.loadPlugin("leafcube") and utils.startPlugin("leafcube")
+        plugins["leafcube"].open("panel")
+
     def install_zip(self):
         """As Plugins > Manage and Install Plugins > Install from ZIP does."""
         import pyplugin_installer
@@ -40,6 +61,14 @@ class Session:
         wait_until(lambda: self.workbench and self.workbench.host.engine.finding)
 
 
+def dismiss_question(faults):
+    """A question that no step expects would wait for ever."""
+    box = QApplication.activeModalWidget()
+    if isinstance(box, QMessageBox):
+        faults.append(f"QGIS asked: {box.text()}\n")
+        box.close()
+
+
 def run_steps(scripts, folder, given):
     """Call each of the scripts' `STEPS`. Record what it returns, or how it failed."""
 
@@ -50,6 +79,9 @@ def run_steps(scripts, folder, given):
         sys.excepthook = lambda *fault: faults.extend(traceback.format_exception(*fault))
         iface.mainWindow().setFixedSize(1366, 768)
         iface.mainWindow().move(0, 0)
+        doorman = QTimer(iface.mainWindow())
+        doorman.timeout.connect(lambda: dismiss_question(faults))
+        doorman.start(2000)
         session = Session(folder, given)
         try:
             for step in (step for script in scripts for step in runpy.run_path(script)["STEPS"]):

@@ -20,6 +20,22 @@ def map_from_the_dock(session):
     return driving.wait_until(lambda: layers_of(session.panel.result.maps[0].path))
 
 
+def run_dialog(dialog):
+    """Press Run, and give the result."""
+    driving.press(dialog.run_button)
+    driving.finish(dialog)
+    assert dialog.result, driving.everything_said()
+    return dialog.result
+
+
+def top_layer():
+    return PROJECT.layerTreeRoot().findLayers()[0].layer()
+
+
+def column_of(layer, name):
+    return [feature[name] for feature in layer.getFeatures()]
+
+
 def values_of(layer):
     raster = gdal.Open(layer.source())
     return raster.GetRasterBand(1).ReadAsArray()

@@ -75,7 +75,7 @@ def test_a_second_map_hides_the_first_and_never_replaces_it(panel, window, resul
 
 
 def test_the_probe_reads_the_pixel_that_is_clicked(panel, window):
-    press(panel.probe_button)
+    press(panel.probe.button)
     click_pixel(window.host.view, 7, 22)
     pixel = wait_until(lambda: panel.probe.plot.pixel)
     assert (panel.probe.row.value(), panel.probe.column.value()) == (7, 22)

@@ -24,7 +24,7 @@ def dialog(workbench):
 
 def test_from_dropped_spectra_and_a_lab_sheet_to_the_map(dialog, workbench, tmp_path, field):
     drop(dialog, write_plots(tmp_path / "plots.csv", with_cover=False))
-    wait_until(lambda: dialog.spectra)
+    wait_until(lambda: dialog.found.spectra)
     assert "choose a lab sheet" in dialog.found.text()
 
     cover = np.linspace(50, 100, 60)
@@ -34,7 +34,7 @@ def test_from_dropped_spectra_and_a_lab_sheet_to_the_map(dialog, workbench, tmp_
     drop(dialog.form["traits"], sheet)
     wait_until(lambda: dialog.form["target"].value() == "cover" and dialog.samples.plot.image)
 
-    plot, samples = dialog.samples.plot, dialog.spectra.table
+    plot, samples = dialog.samples.plot, dialog.found.spectra.table
     band = int(np.abs(samples.bands.centres_nm - 850).argmin())
     x, y = plot.x_of(samples.bands.centres_nm[band]), plot.y_of(samples.reflectance[59, band])
     click_at(plot, float(x), float(y) - 3)
@@ -51,7 +51,7 @@ def test_from_dropped_spectra_and_a_lab_sheet_to_the_map(dialog, workbench, tmp_
     type_into(dialog.form["learner"], "plsr")
     filled = []
     dialog.runner.stepped.connect(lambda _: filled.append(dialog.leaderboard.topLevelItemCount()))
-    press(dialog.train_button)
+    press(dialog.run_button)
     finish(dialog)
     result = dialog.result
     assert (result.samples, result.units, result.recipe) == (59, "%", "auto (changed)")
@@ -72,14 +72,14 @@ def test_from_dropped_spectra_and_a_lab_sheet_to_the_map(dialog, workbench, tmp_
 
 
 def test_errors_stand_beside_their_fields(dialog, tmp_path):
-    press(dialog.train_button)
+    press(dialog.run_button)
     assert dialog.form.row("spectra").error.text().startswith("This is needed.")
     drop(dialog, write_plots(tmp_path / "plots.csv"))
-    wait_until(lambda: dialog.spectra)
+    wait_until(lambda: dialog.found.spectra)
     choose(dialog.form["units"], "%")
     type_into(dialog.form["target"], "chlorophyll")
     assert dialog.form["units"].value() is None
-    press(dialog.train_button)
+    press(dialog.run_button)
     finish(dialog)
     assert "chlorophyll" in dialog.form.row("target").error.text()
     type_into(dialog.form["recipe"], "barley")

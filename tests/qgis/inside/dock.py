@@ -76,12 +76,12 @@ def train(session):
     opening = watch.longest_s
     dialog.form["spectra"].enter([])
     driving.drop(dialog, plots.write_plots(session.folder / "plots.csv"))
-    driving.wait_until(lambda: dialog.spectra and dialog.spectra.samples == 60)
+    driving.wait_until(lambda: dialog.found.spectra and dialog.found.spectra.samples == 60)
     driving.choose(dialog.form["target"], "cover")
     driving.choose(dialog.form["units"], "%")
     driving.choose(dialog.form["level"], "canopy")
     with driving.StallWatch() as watch:
-        driving.press(dialog.train_button)
+        driving.press(dialog.run_button)
         driving.finish(dialog)
         assert dialog.result.rmse < 1 and dialog.leaderboard.topLevelItemCount() > 10
         dialog.tabs.setCurrentIndex(2)
@@ -115,14 +115,14 @@ def probe_and_preview_in_another_crs(session):
     panel, canvas = session.panel, iface.mapCanvas()
     PROJECT.setCrs(core.QgsCoordinateReferenceSystem("EPSG:4326"))
     canvas.setExtent(core.QgsRectangle(on_canvas(4, 18), on_canvas(10, 26)))
-    driving.press(panel.probe_button)
+    driving.press(panel.probe.button)
     place = canvas.getCoordinateTransform().transform(on_canvas(7, 22))
     driving.click_at(canvas.viewport(), place.x(), place.y())
     pixel = driving.wait_until(lambda: panel.probe.plot.pixel)
     assert (panel.probe.row.value(), panel.probe.column.value()) == (7, 22)
     assert abs(pixel.value - plots.COVER[7, 22]) < 1
     iface.actionPan().trigger()
-    assert not panel.probe_button.isChecked()
+    assert not panel.probe.button.isChecked()
 
     driving.press(panel.preview_button)
     (preview,) = driving.wait_until(lambda: PROJECT.mapLayersByName("Preview: cover (%)"))

@@ -4,8 +4,7 @@ import shutil
 from pathlib import Path
 
 import processing
-from builders.driving import adapt, choose, click_at, drop, finish, pause, press, wait_until
-from leafcube.core.jobs.catalogue import JOBS
+from builders.driving import adapt, choose, click_at, drop, finish, press, wait_until
 from leafcube.plugin import settings
 from osgeo import gdal
 from qgis.core import QgsProject
@@ -13,41 +12,32 @@ from qgis.PyQt.QtWidgets import QDockWidget
 from qgis.utils import iface
 
 
-def photograph(session, name, widget=None):
-    pause(1)
-    wait_until(lambda: not iface.mapCanvas().isDrawing())
-    iface.messageBar().clearWidgets()
-    pause(0.3)
-    (session.folder / "screens").mkdir(exist_ok=True)
-    (widget or iface.mainWindow()).grab().save(str(session.folder / "screens" / f"{name}.png"))
-
-
 def first_run(session):
     iface.newProject()
     iface.mainWindow().findChild(QDockWidget, "Browser").hide()
-    photograph(session, "first-run")
+    session.photograph("first-run")
     settings.remember("python", session.given["engine"])
     session.workbench.host.engine.check()
 
 
 def train(session):
     dialog = session.workbench.open("train")
-    photograph(session, "training-empty", dialog)
+    session.photograph("training-empty", dialog)
     drop(dialog, Path(session.given["data"]) / "leaves" / "angers.csv")
     wait_until(lambda: dialog.samples.plot.image)
     choose(dialog.form["target"], "chl_ab_ug_cm2")
     dialog.form["name"].enter("chlorophyll")
     choose(dialog.form["units"], "µg/cm²")
     dialog.form["output"].enter("angers.leafcube")
-    photograph(session, "training", dialog)
-    press(dialog.train_button)
+    session.photograph("training", dialog)
+    press(dialog.run_button)
     wait_until(dialog.leaderboard.topLevelItemCount)
-    photograph(session, "training-under-way", dialog)
+    session.photograph("training-under-way", dialog)
     finish(dialog)
-    photograph(session, "leaderboard", dialog)
+    session.photograph("leaderboard", dialog)
     dialog.tabs.setCurrentIndex(2)
     wait_until(lambda: dialog.figures.picture.image)
-    photograph(session, "figures", dialog)
+    session.photograph("figures", dialog)
     press(dialog.next_steps.map_button)
 
 
@@ -59,35 +49,33 @@ def map_and_probe(session):
     panel, canvas = session.panel, iface.mapCanvas()
     drop(panel.form["cube"], mosaic)
     wait_until(lambda: panel.matching.match)
-    photograph(session, "adapting")
+    session.photograph("adapting")
     adapt(panel)
     press(panel.map_button)
     finish(panel)
     wait_until(lambda: QgsProject.instance().count() == 4)
     canvas.zoomByFactor(0.8)
-    photograph(session, "map-in-qgis")
-    press(panel.probe_button)
+    session.photograph("map-in-qgis")
+    press(panel.probe.button)
     click_at(canvas.viewport(), 0.55 * canvas.width(), 0.63 * canvas.height())
     wait_until(panel.probe.reading.text)
-    photograph(session, "probe", session.workbench.dock)
-    press(panel.probe_button)
+    session.photograph("probe", session.workbench.dock)
+    press(panel.probe.button)
     panel.tabs.setCurrentWidget(panel.details)
-    photograph(session, "details", session.workbench.dock)
+    session.photograph("details", session.workbench.dock)
     panel.tabs.setCurrentIndex(0)
 
 
-def other_jobs(session):
-    names = [job.name for job in JOBS if job.help and job.name not in ("demo", "train")]
-    for name in (*names, "settings"):
-        dialog = session.workbench.open(name)
-        photograph(session, name, dialog)
-        dialog.reject()
+def preferences(session):
+    dialog = session.workbench.open("settings")
+    session.photograph("settings", dialog)
+    dialog.reject()
 
 
 def processing_dialog(session):
     dialog = processing.createAlgorithmDialog("leafcube:map")
     dialog.show()
-    photograph(session, "processing", dialog)
+    session.photograph("processing", dialog)
     dialog.close()
 
 
@@ -95,11 +83,11 @@ def water_demand(session):
     panel = session.panel
     panel.matching.plot.toggle(60, 70)
     wait_until(lambda: panel.matching.match)
-    photograph(session, "ticked-off", session.workbench.dock)
+    session.photograph("ticked-off", session.workbench.dock)
     choose(panel.form["model"], "water demand")
     press(panel.map_button)
     finish(panel)
-    photograph(session, "water-demand-error", session.workbench.dock)
+    session.photograph("water-demand-error", session.workbench.dock)
 
 
 def sample_data(session):
@@ -107,7 +95,7 @@ def sample_data(session):
     panel = session.workbench.open("demo")
     finish(panel)
     adapt(panel)
-    photograph(session, "sample-data")
+    session.photograph("sample-data")
 
 
-STEPS = (first_run, train, map_and_probe, other_jobs, processing_dialog, water_demand, sample_data)
+STEPS = (first_run, train, map_and_probe, preferences, processing_dialog, water_demand, sample_data)

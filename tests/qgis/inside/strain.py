@@ -81,12 +81,12 @@ def map_real_cubes(session):
         return None
     data, dialog = Path(session.given["data"]), session.workbench.open("train")
     dialog.form["spectra"].enter([str(data / "leaves" / "angers.csv")])
-    driving.wait_until(lambda: dialog.spectra and dialog.spectra.samples == 308)
+    driving.wait_until(lambda: dialog.found.spectra and dialog.found.spectra.samples == 308)
     driving.choose(dialog.form["target"], "chl_ab_ug_cm2")
     driving.choose(dialog.form["units"], "µg/cm²")
     driving.choose(dialog.form["level"], "leaf")
     with driving.StallWatch() as watch:
-        driving.press(dialog.train_button)
+        driving.press(dialog.run_button)
         driving.finish(dialog)
     PROJECT.clear()
     session.panel.form["cube"].enter(None)
@@ -118,7 +118,7 @@ def unload_and_reload(session):
     driving.drop(session.panel.form["model"], session.model)
     driving.drop(session.panel.form["cube"], session.given["gigabyte"])
     driving.adapt(session.panel)
-    driving.press(session.panel.probe_button)
+    driving.press(session.panel.probe.button)
     driving.press(session.panel.map_button)
     assert len(workers_in(session.folder)) == 2
     assert utils.unloadPlugin("leafcube")
