@@ -16,13 +16,13 @@ _M2_PER_HECTARE = 1e4
 
 def field_columns(source: Map, found: Statistics, pixel_m2: Floats, poor: Flags) -> Columns:
     """Each field's figures. "volume_m3" is over its mapped part, "whole_field_m3" over it all."""
-    columns: Columns = {name: values.astype(np.float32) for name, values in found.figures.items()}
+    columns: Columns = {name: _rounded(values) for name, values in found.figures.items()}
     columns["units"] = np.full(len(poor), source.units, object)
     if source.depth_period:
         for name, depth in (("volume_m3", "mean"), ("volume_uncertainty_m3", "uncertainty")):
             columns[name] = _volumes_m3(found, depth, pixel_m2)
         share = np.where(found.mapped > 0, found.mapped_share, np.nan)
-        columns["whole_field_m3"] = np.round(columns["volume_m3"] / share, 8)
+        columns["whole_field_m3"] = _rounded(columns["volume_m3"] / share)
     return columns | {
         "area_m2": np.round(np.where(found.pixels > 0, found.pixels * pixel_m2, np.nan), 4),
         "pixels": np.round(found.mapped, 6),
@@ -66,7 +66,7 @@ def zone_columns(
     columns: Columns = {
         "field": np.array(names, object)[zones.fields],
         "zone": numbers[zone_of],
-        "mean": means[zone_of].astype(np.float32),
+        "mean": _rounded(means[zone_of]),
         "units": np.full(len(zone_of), source.units, object),
         "area_ha": np.round(found.pixels * pixel_m2[zones.fields] / _M2_PER_HECTARE, 8),
         "mapped": np.round(found.mapped_share, 4),
@@ -77,4 +77,9 @@ def zone_columns(
 
 
 def _volumes_m3(found: Statistics, depth: str, pixel_m2: Floats) -> Floats:
-    return np.round(found.figures[depth] * found.mapped * pixel_m2 * _M3_PER_MM_M2, 8)
+    return _rounded(found.figures[depth] * found.mapped * pixel_m2 * _M3_PER_MM_M2)
+
+
+def _rounded(values: Floats) -> Floats:
+    """To the seven digits that a map holds, so that an attribute table shows no more."""
+    return np.array([float(f"{value:.7g}") for value in values.tolist()])

@@ -99,7 +99,7 @@ def _read_folder(folder: Path, seen: set[Path], notes: list[str]) -> list[Sample
         try:
             if _real(path) in seen:
                 continue
-            if (reader := _reader(path)) is None:
+            if (reader := _reader(path)) is None or _is_other_quantity(path):
                 strays.append(path)
                 continue
             part = reader(path)
@@ -121,11 +121,18 @@ def _read_folder(folder: Path, seen: set[Path], notes: list[str]) -> list[Sample
     faults |= {part.files[0]: fault for part, fault in short.items()}
     parts = [part for part in parts if part not in short]
     if names := [path.name for path in strays if _real(path) not in seen]:
-        notes.append(f"Skipped files in {folder} that hold no spectra: {listing(names)}.")
+        notes.append(f"Skipped files in {folder} that hold no reflectance: {listing(names)}.")
     notes += [f"Skipped a file: {fault}" for fault in list(faults.values())[:5]]
     if names := [path.name for path in faults][5:]:
         notes.append(f"Skipped more files that could not be read: {listing(names)}.")
     return _without_copies(parts, notes)
+
+
+def _is_other_quantity(path: Path) -> bool:
+    """Whether it is a table such as leaves_transmittance.csv, which would pass for reflectance."""
+    name = path.name.lower()
+    is_named = re.search("transmi(tt|ss)|absor[bp]", name) and "refl" not in name
+    return bool(is_named) and path.suffix.lower() in table.SUFFIXES
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -170,6 +170,7 @@ def test_a_folder_is_read_in_order_and_its_strays_are_named(tmp_path):
     save(tmp_path / "a.txt", as_text([["Wavelength", "leaf10.asd"], *zip(NM, LEAF, strict=True)]))
     save(tmp_path / "dark.asd", made.asd(LEAF, referenced=False))
     save(tmp_path / "lab.csv", "id,chl\nleaf1,20\n")
+    save(tmp_path / "leaf_transmittance.csv", as_text(wide_rows(scale=0.9)))
     save(tmp_path / "Thumbs.db", b"\xd0\xcf\x11\xe0")
     save(tmp_path / "._leaf1.asd", b"\0")
     samples = read_spectra([tmp_path, tmp_path / "leaf2.asd"])
