@@ -17,6 +17,11 @@ class Grid:
     transform: tuple[float, float, float, float, float, float] | None = None
     crs: str | None = None
 
+    @property
+    def as_drawn(self) -> tuple[float, float, float, float, float, float]:
+        """The transform, or where QGIS draws a raster that has none: x = column and y = -row."""
+        return self.transform or (1.0, 0.0, 0.0, 0.0, -1.0, 0.0)
+
 
 class Window(NamedTuple):
     """A rectangle of pixels."""

@@ -21,13 +21,14 @@ from .stored import Labels, Stored, check_size, unreadable
 # (whether a path is this format's, its reader). The first that claims a path reads it.
 READERS: tuple[tuple[Callable[[Path], bool], Callable[[Path], Stored]], ...] = (
     (hyperion.is_hyperion, hyperion.read_hyperion),
-    (enmap.is_enmap, enmap.read_enmap),
     (vrt.is_vrt, vrt.read_vrt),
+    (enmap.is_enmap, enmap.read_enmap),
     (neon.is_neon, neon.read_neon),
     (geotiff.is_geotiff, geotiff.read_geotiff),
     (envi.is_envi, envi.read_envi),
 )
 
+_ARCHIVES = (".zip", ".gz", ".tar", ".tgz", ".7z")
 _NO_OVERRIDES = Overrides()
 
 
@@ -51,8 +52,7 @@ def read_stored(path: Path) -> Stored:
             raise LeafcubeError(
                 f"{path} is not a cube that Leafcube reads. Give an ENVI file with its .hdr beside "
                 "it, a GeoTIFF, a VRT, an EnMAP L2A product, NEON HDF5, or a Hyperion download."
-                + " Unpack other archives first."
-                * (path.suffix.lower() in (".zip", ".gz", ".tar"))
+                + (" Unpack it first." if path.suffix.lower() in _ARCHIVES else "")
             )
         return read(path)
     except OSError as error:

@@ -59,12 +59,12 @@ def place(header: Header, width: int, height: int) -> tuple[Grid, tuple[str, ...
         if south and items[8].lower() != "south" and not header.text("coordinate system string"):
             missed.append(f'does not read zone letter "{items[8]}" as the southern hemisphere')
         items[8] = "South" if south else "North"
-    notes = [
+    note = (
         f"QGIS {' and '.join(missed)}, so it draws this cube in the wrong place. Maps are written "
         "in the right place, so the two will differ."
-    ] * bool(missed)
+    )
     crs = _crs(header, items, options.get("units", ""))
-    return Grid(width, height, (a, b, c, d, e, f), crs), tuple(notes)
+    return Grid(width, height, (a, b, c, d, e, f), crs), (note,) if missed else ()
 
 
 def _split(header: Header) -> tuple[list[str], dict[str, str]]:

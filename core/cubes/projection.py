@@ -48,11 +48,8 @@ def reproject_shapes(geometries: np.ndarray, source: str, target: str) -> np.nda
 
 
 def pixel_matrix(grid: Grid) -> Floats:
-    """The (2, 3) matrix from (column, row, 1) to (x, y).
-
-    A raster without georeferencing lies where QGIS draws it: at x = column and y = -row.
-    """
-    return np.reshape(np.array(grid.transform or (1, 0, 0, 0, -1, 0), float), (2, 3))
+    """The (2, 3) matrix from (column, row, 1) to (x, y)."""
+    return np.array(grid.as_drawn, float).reshape(2, 3)
 
 
 def to_pixel_space(geometries: np.ndarray, grid: Grid) -> np.ndarray:

@@ -18,6 +18,7 @@ from .grid import Grid, Window
 
 # Rows are read from patches of this many (rows, columns), which lie inside a file's usual tiles.
 _PATCH = (32, 256)
+_MOST_VALUES = 9_000_000
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -41,6 +42,7 @@ def sample_pixels(cube: Cube, count: int) -> Floats:
 def sample_with_share(cube: Cube, count: int, patches: int = 16) -> tuple[Floats, float]:
     """`sample_pixels` from as many places as `patches`, and the share of the cube with data."""
     usable = cube.usable
+    count = min(count, _MOST_VALUES // len(usable))
     found = survey(cube.source, cube.grid, usable, cube.nodata, count, patches)
     if not found.stored.size:
         return np.empty((0, len(usable)), np.float32), 0.0
@@ -48,10 +50,12 @@ def sample_with_share(cube: Cube, count: int, patches: int = 16) -> tuple[Floats
     return pixels[valid], found.data_share * float(valid.mean())
 
 
-def affordable_patches(source: Source, bands: int) -> int:
+def affordable_patches(source: Source, bands: int, most: int = 16) -> int:
     """How many places to sample. Each costs a whole tile, which can take a second to decode."""
     tile_values = math.prod(source.chunk) * bands
-    return 16 if tile_values <= BLOCK_VALUES else 4 if tile_values <= 10 * BLOCK_VALUES else 2
+    if tile_values <= 3 * BLOCK_VALUES:
+        return most
+    return 4 if tile_values <= 10 * BLOCK_VALUES else 2
 
 
 def survey(

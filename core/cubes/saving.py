@@ -1,7 +1,8 @@
 """Writing a reflectance cube as GeoTIFF or ENVI, with all that is known about it."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from .grid import Grid, Window
 from .placement import place_fields
 from .readers.envi import DATA_SUFFIXES, TIFF_SUFFIXES
 from .readers.envi_labels import ORIGIN_KEY
+from .readers.geotiff import MAX_GDAL_BANDS
 from .writer import Layer, Write, write_raster
 
 _MOST_WAITING_BYTES = 80_000_000
@@ -38,9 +40,10 @@ def save_cube(cube: Cube, path: Path, progress: Progress, sparse: bool, all_band
     A `sparse` cube is largely fill. Without `all_bands`, the bad ones are not written.
     """
     good = np.flatnonzero(cube.good)
+    writing = threading.Lock()
     written = np.arange(len(cube.bands)) if all_bands else good
 
-    def convert(window: Window, stored: np.ndarray) -> tuple[Window, np.ndarray]:
+    def convert(window: Window, stored: np.ndarray) -> None:
         pixels, valid = to_pixels(cube, good, stored)
         values = pixels.T
         if not valid.all():
@@ -48,7 +51,9 @@ def save_cube(cube: Cube, path: Path, progress: Progress, sparse: bool, all_band
         if len(written) > len(good):
             values = np.full((len(written), len(valid)), np.nan, np.float32)
             values[good] = pixels.T
-        return window, values.reshape(-1, window.height, window.width)
+        # Writing is the slower half, so blocks that waited for their turn would only pile up.
+        with writing:
+            write(window, values.reshape(-1, window.height, window.width))
 
     bands = cube.bands.take(written)
     lists = {
@@ -71,9 +76,8 @@ def save_cube(cube: Cube, path: Path, progress: Progress, sparse: bool, all_band
         writer = _geotiff(path, cube.grid, fields, lists, _blocks(cube, windows[0], sparse))
     else:
         writer = _envi(files[0], files[1], cube.grid, fields, lists)
-    with writer as write:
-        for done, (window, values) in enumerate(stream(cube, good, convert, windows), 1):
-            write(window, values)
+    with writer as write, closing(stream(cube, good, convert, windows)) as blocks:
+        for done, _ in enumerate(blocks, 1):
             progress("Writing reflectance", done / len(windows))
 
 
@@ -97,6 +101,11 @@ def _geotiff(
     lists: dict[str, list[str]],
     options: dict[str, str],
 ) -> AbstractContextManager[Write]:
+    if len(lists["wavelength"]) > MAX_GDAL_BANDS:
+        raise LeafcubeError(
+            f"GDAL is too slow with more than {MAX_GDAL_BANDS:,} bands. End {path} in .hdr.",
+            "output",
+        )
     layers = [
         Layer(
             f"{centre} Nanometers",

@@ -38,6 +38,8 @@ def guess_scale(values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
         return Guess(100 if bright <= 100 else 255)
     if plants.infrared > 3 * bright:
         bright = plants.infrared  # The shore of a lake, or leaves on black cloth.
+    elif np.all(np.mean(values <= 0, axis=1) > 0.25):
+        bright *= 10  # Nothing but dark water, which is noise about 0.
     if bright <= BRIGHTEST and not whole:
         return Guess(1)
     if bright <= 100 * BRIGHTEST and (not whole or 15 < plants.infrared <= 55):

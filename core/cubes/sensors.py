@@ -64,7 +64,7 @@ def hyperion_numbers(bands: Bands) -> Integers | None:
 def has_hyperion_gaps(stored: np.ndarray) -> bool:
     """Whether, of (242 bands, pixels), just those that Hyperion does not calibrate are empty."""
     calibrated = np.isin(np.arange(1, HYPERION_BANDS + 1), HYPERION_CALIBRATED)
-    filled = (stored > 0).any(axis=1)
+    filled = np.count_nonzero(stored > 0, axis=1) > 0
     # Users blank the second detector's water vapour bands, but not the first detector's.
     return not filled[~calibrated].any() and bool(filled[7:57].all())
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..errors import LeafcubeError
 from . import screening
+from .band_names import declared_centres
 from .cube import Cube
 from .light import Light, find_light
 from .overrides import Overrides, listed_bands
@@ -21,7 +22,7 @@ from .sensors import (
     hyperion_numbers,
 )
 from .stored import Labels, Stored
-from .wavelengths import declares_wavelengths, find_bands
+from .wavelengths import find_bands
 
 _SAMPLE_PIXELS = 400
 _SCALES = (1e-12, 1e12)
@@ -42,7 +43,7 @@ def settle(stored: Stored, overrides: Overrides) -> Cube:
         gain = np.array([1 / overrides.scale])
         labels = replace(labels, gain=gain, offset=None, scale=None, quantity="reflectance")
     stored = replace(stored, labels=labels)
-    if given is None and stored.count == HYPERION_BANDS and not declares_wavelengths(labels):
+    if given is None and stored.count == HYPERION_BANDS and declared_centres(labels) is None:
         found = _survey(stored)
         given = "hyperion" if has_hyperion_gaps(found.stored) else None
     cube = _as_declared(stored, given)

@@ -11,9 +11,6 @@ from ..errors import LeafcubeError
 from .cube import Cube, Read, Source
 from .grid import Grid, Window
 
-# Where QGIS draws a raster that has no georeferencing.
-_UNPLACED = (1.0, 0.0, 0.0, 0.0, -1.0, 0.0)
-
 
 def thinned(cube: Cube, window: Window | None, size: int) -> Cube:
     """The part of `window` that is on the cube, with at most `size` pixels along a side."""
@@ -24,7 +21,7 @@ def thinned(cube: Cube, window: Window | None, size: int) -> Cube:
     if bottom <= row or right <= column:
         raise LeafcubeError(f"The view lies outside {cube.path.name}. Move to the cube.", "window")
     step = -(-max(bottom - row, right - column) // max(size, 1))
-    a, b, c, d, e, f = grid.transform or _UNPLACED
+    a, b, c, d, e, f = grid.as_drawn
     corner = (a * column + b * row + c, d * column + e * row + f)
     transform = (a * step, b * step, corner[0], d * step, e * step, corner[1])
     small = Grid(-(-(right - column) // step), -(-(bottom - row) // step), transform, grid.crs)

@@ -11,8 +11,10 @@ from .blocks import BLOCK_VALUES
 from .cube import Read
 from .grid import Grid, Window
 
-# The most of one decoded tile that is kept at a time.
+# The most of one decoded tile that is kept at a time: beside the decoder's own copy of it, and
+# where bands are stored apart, so that the decoder keeps none and each slab decodes it again.
 _SLAB_BYTES = 36_000_000
+BANDWISE_SLAB_BYTES = 150_000_000
 
 
 class TiledSource:
@@ -29,8 +31,10 @@ class TiledSource:
         chunk: tuple[int, int],
         count: int,
         itemsize: int,
+        bandwise: bool = False,
     ) -> None:
         self.chunk = (min(chunk[0], grid.height), min(chunk[1], grid.width))
+        self._slab_bytes = BANDWISE_SLAB_BYTES if bandwise else _SLAB_BYTES
         self._opener, self._grid, self._itemsize = opener, grid, itemsize
         self._shared = chunk[0] * chunk[1] * count > 3 * BLOCK_VALUES
         self._lock, self._stack, self._users = threading.Lock(), ExitStack(), 0
@@ -79,7 +83,7 @@ class TiledSource:
         width = max(min(columns, self._grid.width - left), window.column + window.width - left)
         top = window.row - window.row % rows
         bottom = min(top + rows, self._grid.height)
-        most = max(1, _SLAB_BYTES // (count * width * self._itemsize))
+        most = max(1, self._slab_bytes // (count * width * self._itemsize))
         most -= most % 32 * (most > 32)  # so that no sampled patch lies in two slabs
         top += (window.row - top) // most * most
         bottom = max(min(bottom, top + most), window.row + window.height)

@@ -9,6 +9,7 @@ from ..arrays import Flags, Floats
 from ..bands import Bands
 from ..errors import LeafcubeError, blame
 from ..spectra.envi_header import read_header
+from .band_names import declared_centres
 from .readers.envi_labels import header_labels
 from .sensors import sensor_bands, sensor_names
 from .stored import Labels, Stored
@@ -16,14 +17,13 @@ from .stored import Labels, Stored
 _RANGE_NM = (100.0, 20_000.0)
 # A multispectral camera's filters leave gaps, so their spacing says nothing of their width.
 _FILTER_NM = 20.0
-_NUMBER = r"(?<![\w.])(\d{1,6}(?:\.\d{1,20})?)"
-# In order of trust: "418.2 Nanometers", "Resize (Band 1:x) (426.82)", "Wavelength=418", "X418.2".
-_IN_NAMES = (
-    r"(?<![\d.])(\d{1,6}(?:\.\d{1,20})?)[\s_]?(?:nm|nanomet|[µμu]m|micro)",
-    rf"\({_NUMBER}\)$",
-    rf"(?:wavelength|wave|wl)[\s_=:]{{1,3}}{_NUMBER}",
-    r"^(?:[xr]|wl|wave)?_?(\d{1,6}(?:\.\d{1,20})?)$",
-)
+_SPELLINGS = {
+    "nanometres": "nm|nano",
+    "micrometres": "[µμu]m|micro",
+    "millimetres": "mm|milli",
+    "metres": "^m$|^met",
+    "ångströms": "ngstr",
+}
 
 
 def find_bands(stored: Stored, given: str | None) -> tuple[Bands, Flags, list[str]]:
@@ -43,86 +43,47 @@ def find_bands(stored: Stored, given: str | None) -> tuple[Bands, Flags, list[st
         elif path.suffix.lower() == ".hdr":
             labels = header_labels(read_header(path))
         else:
-            labels = _table_labels(path, stored.count)
+            from .band_tables import table_labels
+
+            labels = table_labels(path, stored.count)
         bands, real, notes = _bands_from(labels, stored, path)
     return bands, real, [f"Wavelengths were taken from {path.name}.", *notes]
 
 
-def declares_wavelengths(labels: Labels) -> bool:
-    """Whether the labels hold wavelengths, in a list of their own or in the bands' names."""
-    return _centres(labels) is not None
-
-
-def _centres(labels: Labels) -> Floats | None:
-    """The first list that is not just the bands' numbers."""
-    names = [name.strip()[-200:] for name in labels.names or ()]
-    lists = [labels.centres]
-    for pattern in _IN_NAMES if names else ():
-        if all(found := [re.search(pattern, name, re.IGNORECASE) for name in names]):
-            lists.append(np.array([float(each[1]) for each in found if each]))
-    for values in lists:
-        if values is None or not np.isfinite(values).all() or not (values > 0).any():
-            continue
-        if not (np.all(values % 1 == 0) and values[values > 0].min() < 250):
-            return values
-    return None
-
-
 def _bands_from(labels: Labels, stored: Stored, where: Path) -> tuple[Bands, Flags, list[str]]:
-    advice = (
-        "Give --wavelengths with a table of one row for each band, an ENVI header, or a sensor's "
-        f"name ({', '.join(sensor_names())})."
-    )
-    centres = _centres(labels)
+    centres, count = declared_centres(labels), stored.count
     if centres is None and tuple(labels.names or ())[:1] == ("value",):
         raise LeafcubeError(f"{where} is a map. Give the cube that it was made from.")
     if centres is None:
-        raise LeafcubeError(
-            f"{where} has no wavelengths for {'its' if where == stored.path else 'the'} "
-            f"{stored.count} band{'s' * (stored.count != 1)}. {advice}",
-            "wavelengths",
+        whose = "its" if where == stored.path else "the"
+        raise _unusable(f"{where} has no wavelengths for {whose} {count} band{'s' * (count != 1)}")
+    if len(centres) != count:
+        raise _unusable(
+            f"{where} lists {len(centres)} wavelengths, but {stored.path.name} has {count} bands"
         )
-    if len(centres) != stored.count:
-        raise LeafcubeError(
-            f"{where} lists {len(centres)} wavelengths, but {stored.path.name} has {stored.count} "
-            f"bands. {advice}",
-            "wavelengths",
-        )
-    notes = [] if centres is labels.centres else ["Wavelengths were read from the band names."]
-    fwhm = labels.fwhm
-    if fwhm is not None and len(fwhm) not in (1, stored.count):
-        notes.append(f"The {len(fwhm)} band widths were ignored: there are {stored.count} bands.")
-        fwhm = None
-
-    real, units = centres > 0, (labels.units or "").lower()
-    with np.errstate(all="ignore"):
-        if "wavenumber" in units or "cm-1" in units:
-            centres_nm, per_unit = 1e7 / centres, 1e7 / centres**2
-        else:
-            factor, unit = _unit_of(float(np.median(centres[real])), units)
-            centres_nm, per_unit = np.round(centres * factor, 8), np.full(len(centres), factor)
-            if centres is labels.centres and not re.search(_SPELLINGS[unit], units):
-                said = f'are labelled "{units[:20]}"' if units.strip("unkow") else "have no units"
-                notes.append(f"The wavelengths {said}; by their size they are {unit}.")
+    centres_nm, per_unit, notes = _in_nanometres(centres, labels.units or "")
+    if centres is not labels.centres:
+        notes = ["Wavelengths were read from the band names."]
+    real = centres > 0
     if centres_nm[real].min() < _RANGE_NM[0] or centres_nm[real].max() > _RANGE_NM[1]:
-        raise LeafcubeError(
+        raise _unusable(
             f"The wavelengths in {where} run from {centres.min():g} to {centres.max():g}, which "
-            f"fits neither nanometres nor micrometres. {advice}",
-            "wavelengths",
+            "fits neither nanometres nor micrometres"
         )
-    if len(centres) > 1 and len(np.unique(centres_nm)) <= len(centres) // 2:
-        raise LeafcubeError(f"Most wavelengths in {where} are repeats. {advice}", "wavelengths")
+    if count > 1 and len(np.unique(centres_nm)) <= count // 2:
+        raise _unusable(f"Most wavelengths in {where} are repeats")
     if not real.all():
         # Cubert stores its panchromatic image as a band at 0. Bands need a place, though unused.
         centres_nm[~real] = centres_nm[real].min() - 1
         notes.append(f"Band {np.argmin(real) + 1} has no wavelength, and is left out.")
-    fwhm_nm = None if fwhm is None else _widths(Bands(centres_nm), fwhm, per_unit)
-    if (
-        fwhm_nm is None
-        and 1 < len(centres_nm) <= 16
-        and np.ptp(centres_nm) > 30 * (len(centres_nm) - 1)
-    ):
-        fwhm_nm = np.full(len(centres_nm), _FILTER_NM)
+
+    fwhm_nm = None
+    if labels.fwhm is not None and len(labels.fwhm) in (1, count):
+        fwhm_nm = _widths(Bands(centres_nm), labels.fwhm, per_unit)
+    elif labels.fwhm is not None:
+        notes.append(f"The {len(labels.fwhm)} band widths were ignored: there are {count} bands.")
+    if fwhm_nm is None and 1 < count <= 16 and np.ptp(centres_nm) > 30 * (count - 1):
+        fwhm_nm = np.full(count, _FILTER_NM)
         notes.append(
             f"No band widths are given, so these few bands were taken as {_FILTER_NM:g} nm wide. "
             'If they are not, give --wavelengths with a table that has a column "fwhm".'
@@ -130,13 +91,26 @@ def _bands_from(labels: Labels, stored: Stored, where: Path) -> tuple[Bands, Fla
     return Bands(centres_nm, fwhm_nm), real, notes
 
 
-_SPELLINGS = {
-    "nanometres": "nm|nano",
-    "micrometres": "[µμu]m|micro",
-    "millimetres": "mm|milli",
-    "metres": "^m$|^met",
-    "ångströms": "ngstr",
-}
+def _unusable(problem: str) -> LeafcubeError:
+    return LeafcubeError(
+        f"{problem}. Give --wavelengths with a table of one row for each band, an ENVI header, or "
+        f"a sensor's name ({', '.join(sensor_names())}).",
+        "wavelengths",
+    )
+
+
+@np.errstate(all="ignore")
+def _in_nanometres(centres: Floats, label: str) -> tuple[Floats, Floats, list[str]]:
+    """The centres, the nanometres in one unit at each, and a note if the label did not say so."""
+    label = label.lower()
+    if "wavenumber" in label or "cm-1" in label:
+        return 1e7 / centres, 1e7 / centres**2, []
+    factor, unit = _unit_of(float(np.median(centres[centres > 0])), label)
+    notes = []
+    if not re.search(_SPELLINGS[unit], label):
+        said = "have no units" if label in ("", "unknown") else f'are labelled "{label[:20]}"'
+        notes.append(f"The wavelengths {said}; by their size they are {unit}.")
+    return np.round(centres * factor, 8), np.full(len(centres), factor), notes
 
 
 def _unit_of(typical: float, units: str) -> tuple[float, str]:
@@ -161,42 +135,3 @@ def _widths(bands: Bands, fwhm: Floats, per_unit: Floats) -> Floats | None:
             known = known & (widths_nm > 0.001) & (widths_nm < 2000)
             return np.where(known, np.round(widths_nm, 8), bands.widths_nm)
     return None
-
-
-def _table_labels(path: Path, count: int) -> Labels:
-    """Centres and widths from a table's columns, by their headings or else by their size."""
-    from ..spectra.tables import read_table
-
-    table = read_table(path).headless()
-    if len(table) == 1 and len(table.header) >= max(count, 3):
-        row = table.matrix(table.header)[0]
-        return Labels(row[np.isfinite(row)])
-    columns = {name.lower(): table.numbers(name) for name in table.header}
-    # A row of units under the headings has no numbers.
-    rows = np.flatnonzero(np.isfinite(list(columns.values())).any(axis=0))
-    table, columns = table.take(rows.tolist()), {name: each[rows] for name, each in columns.items()}
-    widths = [name for name in columns if re.search("fwhm|width", name)]
-    fitting = [
-        name
-        for name, values in columns.items()
-        if name not in widths and declares_wavelengths(Labels(values))
-    ]
-    named = [name for name in fitting if re.search("wave|cent|lambda|λ|wl|nm|[µμu]m", name)]
-    named = [name for name in named if re.search("cent", name)] or named
-    if not named and len(fitting) > 1 and table.header[0] != "column 1":
-        raise LeafcubeError(
-            f'{path} has several columns of numbers. Head the right one "wavelength", and any '
-            'band widths "fwhm".'
-        )
-    if not fitting:
-        gaps = [
-            values for values in columns.values() if 0 < np.isnan(values).sum() < len(table) / 2
-        ]
-        if gaps:
-            line = table.lines[int(np.argmax(np.isnan(gaps[0])))]
-            raise LeafcubeError(f"{path}, line {line}: there is no wavelength. Fill it in.")
-        return Labels()
-    name = (named or fitting)[0]
-    if table.header[0] == "column 1":
-        widths = list(columns)[list(columns).index(name) + 1 :]
-    return Labels(columns[name], columns[widths[0]] if widths else None, name)

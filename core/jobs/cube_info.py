@@ -8,13 +8,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..cubes import radiometry
-from ..cubes.blocks import BLOCK_VALUES
 from ..cubes.cube import Cube
 from ..cubes.display import display_bands
 from ..cubes.grid import Grid
 from ..cubes.opening import open_cube
 from ..cubes.reflectance import as_reflectance
-from ..cubes.sampling import sample_with_share
+from ..cubes.sampling import affordable_patches, sample_with_share
 from ..cubes.vegetation import vegetation_test
 from ..errors import LeafcubeError
 from ..reports.wording import percentage
@@ -33,8 +32,8 @@ def describe_cube(path: Path, request: FindsVegetation) -> CubeInfo:
     except LeafcubeError as error:
         mapped = cube
         doubts.append(str(error))
-    large_tiles = math.prod(cube.source.chunk) * len(cube.bands) > 3 * BLOCK_VALUES
-    pixels, data_share = sample_with_share(mapped, _SAMPLE_PIXELS, 4 if large_tiles else 64)
+    patches = affordable_patches(cube.source, len(cube.bands), 64)
+    pixels, data_share = sample_with_share(mapped, _SAMPLE_PIXELS, patches)
     vegetation_share = None
     if mapped.quantity == "reflectance" and len(pixels):
         try:

@@ -3,13 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..cubes import radiometry
+from ..arrays import Floats
 from ..cubes.conversion.references import against_references
 from ..cubes.cube import Cube
 from ..cubes.opening import read_stored
+from ..cubes.radiometry import BRIGHTEST, brightness, find_plants
 from ..cubes.reflectance import as_reflectance
 from ..cubes.sampling import affordable_patches, sample_with_share
 from ..cubes.saving import files_of, save_cube
+from ..cubes.scale import USUAL_INFRARED
 from ..cubes.sensors import hyperion_numbers
 from ..cubes.settling import settle
 from ..cubes.stored import Stored, zenith_from
@@ -41,11 +43,7 @@ def run(request: ReflectanceRequest, progress: Progress) -> ReflectanceResult:
         raise LeafcubeError(
             f"{request.cube} is empty: every pixel is fill. Check the file.", "cube"
         )
-    if (level := radiometry.brightness(pixels)) > 2 * radiometry.BRIGHTEST:
-        raise LeafcubeError(
-            f"{request.cube} would have a reflectance of {level:,.1f}. Check that the references "
-            "or panels are the right ones, and had the scene's light and exposure."
-        )
+    _check_brightness(cube, pixels, request)
     # Over half of Hyperion's bands are bad, and would add a gigabyte of nothing.
     sparse, all_bands = data_share < 0.7, not cube.approximate
     save_cube(cube, request.output, progress.part(0.1, 1), sparse, all_bands)
@@ -83,8 +81,8 @@ def _from_image(stored: Stored, request: ReflectanceRequest) -> tuple[Cube, str]
         )
     if not cube.empty and hyperion_numbers(cube.bands) is None:
         raise LeafcubeError(
-            f"{request.cube} holds {cube.quantity} under unknown light. Give --white (and --dark) "
-            "reference cubes, or --panels: polygons over surfaces of known reflectance."
+            f"{request.cube} was taken under unknown light. Give --white (and --dark) reference "
+            "cubes, or --panels: polygons over surfaces of known reflectance."
         )
     if request.top_of_atmosphere:
         return as_reflectance(cube, surface=False), "the sun's irradiance alone"
@@ -103,6 +101,23 @@ def _check(request: ReflectanceRequest) -> None:
     for field, met, what in needs:
         if getattr(request, field) and not met:
             raise LeafcubeError(f"With --{field.replace('_', '-')}, give {what}.", field)
+
+
+def _check_brightness(cube: Cube, pixels: Floats, request: ReflectanceRequest) -> None:
+    if (level := brightness(pixels)) > 2 * BRIGHTEST:
+        raise LeafcubeError(
+            f"{request.cube} would have a reflectance of {level:,.1f}. Check that the references "
+            "or panels are the right ones, and had the scene's light and exposure."
+        )
+    if request.white and not (request.white_reflectance or request.panels):
+        infrared = find_plants(cube.bands.take(cube.usable), pixels).infrared
+        if infrared > USUAL_INFRARED[1]:
+            raise LeafcubeError(
+                f"The plants in {request.cube} would reflect {infrared:.0%} of the near infrared, "
+                "so the white may be a grey panel. Give --white-reflectance, as 0.5, or as 1 if it "
+                "is white and had the scene's light and exposure.",
+                "white_reflectance",
+            )
 
 
 def _check_outputs(request: ReflectanceRequest, inputs: tuple[Path, ...]) -> None:

@@ -125,3 +125,18 @@ def test_a_map_or_a_folder_in_place_of_a_cube_is_named(tmp_path):
         open_cube(path)
     with pytest.raises(LeafcubeError, match=r"is a folder.*Name the cubes"):
         open_cube(tmp_path)
+
+
+def test_a_header_is_read_beside_the_other_files_that_envi_exports(tmp_path):
+    path = write_geotiff(tmp_path / "x.tif", COUNTS, None)
+    write_envi(tmp_path / "x.img", COUNTS, file_type="TIFF")
+    (tmp_path / "x.img").unlink()
+    (tmp_path / "x.tfw").write_text("2\n0\n0\n-2\n500001\n3999999\n")
+    (tmp_path / "x.tif.enp").touch()
+    np.testing.assert_array_equal(open_cube(path).bands.centres_nm, WAVELENGTHS_NM)
+
+
+def test_more_bands_than_gdal_can_decode_in_good_time_are_refused(tmp_path):
+    path = write_geotiff(tmp_path / "x.tif", np.ones((1, 1, 2501), "u2"), None, compress="lzw")
+    with pytest.raises(LeafcubeError, match=r"2,501 bands.*ENVI"):
+        open_cube(path)

@@ -40,6 +40,16 @@ def test_enmap_opens_by_its_folder_metadata_or_image(tmp_path, suffix):
         assert (cube.format, cube.sun_zenith_deg, cube.bands.fwhm_nm[0]) == ("EnMAP", 34, 7)
 
 
+def test_an_enmap_products_level_says_what_it_holds(tmp_path):
+    write_enmap(tmp_path)
+    for name in ("SPECTRAL_IMAGE.TFW", "SPECTRAL_IMAGE.JP2", "QL_VNIR.TIF", "HISTORY.XML"):
+        (tmp_path / f"{NAME}{name}").touch()
+    assert open_cube(tmp_path).quantity == "reflectance"
+    for file in list(tmp_path.iterdir()):
+        file.rename(file.with_name(file.name.replace("L2A", "L1C")))
+    assert open_cube(tmp_path).quantity == "radiance"
+
+
 def test_a_broken_enmap_product_gets_a_message(tmp_path):
     write_enmap(tmp_path)
     (tmp_path / f"{NAME}SPECTRAL_IMAGE.TIF").unlink()
@@ -51,7 +61,12 @@ def test_a_broken_enmap_product_gets_a_message(tmp_path):
             open_cube(tmp_path)
 
 
-def test_neon(tmp_path):
+@pytest.mark.parametrize(
+    "suns",
+    [{"": 32.0}, {"L004-1_20220623/": 30.0, "L005-1_20220617/": 34.0, "L006/": -9999.0}],
+    ids=["flight line", "tile"],
+)
+def test_neon(tmp_path, suns):
     stored = np.rint(TRUTH * 10000).astype("i2")
     stored[3, 4] = -9999
     with h5py.File(tmp_path / "x.h5", "w") as file:
@@ -65,7 +80,9 @@ def test_neon(tmp_path):
         about["Coordinate_System/Map_Info"] = (
             "UTM, 1.0, 1.0, 725000.0, 4700000.0, 1.0, 1.0, 18, North, WGS-84, units=Meters, 0"
         )
-        about["Logs/1/Solar_Zenith_Angle"], about["Logs/2/Solar_Zenith_Angle"] = 30.0, 34.0
+        for log, zenith_deg in suns.items():
+            about[f"Logs/{log}Solar_Zenith_Angle"] = zenith_deg
+            about[f"Logs/{log}ATCOR_Input_file"] = "text"
     cube = open_cube(tmp_path / "x.h5")
     np.testing.assert_allclose(read_all(cube), np.where(stored < 0, np.nan, TRUTH), atol=1e-4)
     assert (cube.grid.transform, cube.sun_zenith_deg) == ((1, 0, 725000, 0, -1, 4700000), 32)

@@ -8,6 +8,7 @@ from builders.cubes import write_envi, write_geotiff
 from leafcube.core.cubes import raw, tiles
 from leafcube.core.cubes.grid import Window
 from leafcube.core.cubes.opening import read_stored
+from leafcube.core.cubes.readers import geotiff
 
 VALUES = np.random.default_rng(0).integers(1, 30000, (37, 45, 50)).astype("u2")
 TILES = {"tiled": True, "blockxsize": 16, "blockysize": 32}
@@ -62,3 +63,11 @@ def test_large_tiles_are_shared_in_slabs(tmp_path, monkeypatch):
     monkeypatch.setattr(tiles, "BLOCK_VALUES", 100)
     monkeypatch.setattr(tiles, "_SLAB_BYTES", 16 * 50 * 2 * 10)
     check_reads(write_geotiff(tmp_path / "x.tif", VALUES, None, compress="deflate", **TILES))
+
+
+def test_bands_in_tall_strips_are_unpacked_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(geotiff, "BANDWISE_SLAB_BYTES", 1000)
+    profile = {"compress": "deflate", "interleave": "band", "blockysize": 30}
+    path = write_geotiff(tmp_path / "x.tif", VALUES, None, **profile)
+    assert isinstance(read_stored(path).source, raw.RawSource)
+    check_reads(path)

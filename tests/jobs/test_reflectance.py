@@ -85,6 +85,53 @@ def test_bands_where_the_white_is_saturated_are_marked_bad(scan, tmp_path):
     assert NM[~convert(**scan).good].tolist() == [550]
 
 
+@pytest.mark.parametrize(
+    ("scene", "white", "longer"),
+    [
+        ({"shutter": 5, "gain": 0}, {"shutter": 1, "gain": 20}, 2),
+        ({"description": "{\nIntegration time = 8500\n}"}, {"integration_time": "4250 us"}, 0.5),
+        (
+            {"tint1": 20, "tint2": 8, "vimg1": [1, 30]},
+            {"tint1": 10, "tint2": 16, "vimg1": [1, 30]},
+            np.where(np.arange(61) < 30, 0.5, 2),
+        ),
+    ],
+    ids=["Resonon", "HySpex", "Specim Fenix"],
+)
+def test_each_makers_exposure_is_allowed_for(scan, tmp_path, scene, white, longer):
+    counts(tmp_path / "scene.raw", TRUTH, **scene)
+    counts(tmp_path / "white.raw", np.ones((5, 1, 1)) * longer, **white)
+    np.testing.assert_allclose(read_all(convert(**scan)), TRUTH, atol=5e-4)
+
+
+@pytest.mark.parametrize("ceiling", [16383, 65535])
+def test_saturated_pixels_have_no_reflectance(scan, tmp_path, ceiling):
+    stored = np.rint(DARK + TRUTH * LIGHT * ACROSS).astype("u2")
+    stored[3, 4, 30:40] = ceiling
+    write_envi(tmp_path / "scene.raw", stored, map_info=None)
+    expected = TRUTH.copy()
+    expected[3, 4] = np.nan
+    np.testing.assert_allclose(read_all(convert(**scan)), expected, atol=5e-4)
+
+
+def test_a_dark_reference_is_asked_for_where_black_is_not_zero(scan, tmp_path):
+    def without_dark(signal):
+        camera = ACROSS * np.interp(NM, [400, 600], [0.3, 1])
+        counts(tmp_path / "scene.raw", TRUTH, camera, signal)
+        counts(tmp_path / "white.raw", np.ones((5, 1, 1)), camera, signal)
+        return convert(**scan | {"dark": None})
+
+    with pytest.raises(LeafcubeError, match=r"black is about [34]\d\d .*--dark"):
+        without_dark(500)
+    np.testing.assert_allclose(read_all(without_dark(0)), TRUTH, atol=5e-4)
+
+
+def test_a_grey_panel_is_not_taken_for_white(scan, tmp_path):
+    counts(tmp_path / "white.raw", np.full((5, 1, 1), 0.5), tint=10)
+    with pytest.raises(LeafcubeError, match=r"grey panel.*--white-reflectance"):
+        convert(**scan)
+
+
 def test_wrong_references_and_outputs_get_a_message(scan, tmp_path):
     other = write_envi(tmp_path / "other", TRUTH[..., :9], NM[:9])
     before = set(tmp_path.iterdir())

@@ -9,12 +9,14 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import LeafcubeError
+from ..cube import Quantity
 from ..stored import Labels, Stored, zenith_from
-from .envi import TIFF_SUFFIXES, could_be_data, read_envi
+from .envi import DATA_SUFFIXES, TIFF_SUFFIXES, read_envi
 from .geotiff import read_geotiff
 from .xml_files import read_xml
 
 _NODATA = -32768.0
+_LEVELS: dict[str, Quantity] = {"L2A": "reflectance", "L1C": "radiance"}
 _NAME = re.compile(r"(.*)(METADATA\.XML|SPECTRAL_IMAGE(_COG)?\.\w+)", re.IGNORECASE)
 
 
@@ -35,8 +37,8 @@ def read_enmap(path: Path) -> Stored:
         raise LeafcubeError(f"{metadata} lists no EnMAP bands. Give the METADATA.XML of an L2A.")
     if not images:
         raise LeafcubeError(
-            f"{metadata} has no SPECTRAL_IMAGE file beside it. Unpack the whole product, and check "
-            "that it is level L2A."
+            f"{metadata} has no SPECTRAL_IMAGE file beside it, as GeoTIFF or ENVI. Unpack the "
+            "whole product, and check that it is level L2A and not JPEG 2000."
         )
     image = path if path in images else images[0]
     stored = (read_geotiff if image.suffix.lower() in TIFF_SUFFIXES else read_envi)(image)
@@ -44,6 +46,7 @@ def read_enmap(path: Path) -> Stored:
         elevation_deg = float(root.findtext(".//sunElevationAngle/center", ""))
     except ValueError:
         elevation_deg = None
+    level = next((each for each in _LEVELS if f"_{each}-" in metadata.name.upper()), "")
     labels = Labels(
         centres=_numbers(metadata, bands, "wavelengthCenterOfBand"),
         fwhm=_numbers(metadata, bands, "FWHMOfBand"),
@@ -51,6 +54,7 @@ def read_enmap(path: Path) -> Stored:
         gain=_numbers(metadata, bands, "GainOfBand"),
         offset=_numbers(metadata, bands, "OffsetOfBand"),
         sun_zenith_deg=zenith_from(elevation_deg),
+        quantity=_LEVELS.get(level),
     ).over(stored.labels.over(Labels(nodata=_NODATA)))
     return replace(
         stored, path=path, format="EnMAP", labels=labels, files=(*stored.files, metadata), notes=()
@@ -75,7 +79,7 @@ def _images(metadata: Path) -> list[Path]:
         for each in metadata.parent.iterdir()
         if (named := _NAME.fullmatch(each.name))
         and named[1] == prefix
-        and (each.suffix.lower() in TIFF_SUFFIXES or could_be_data(each))
+        and each.suffix.lower() in (*TIFF_SUFFIXES, *DATA_SUFFIXES)
     )
 
 

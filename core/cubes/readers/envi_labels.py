@@ -64,7 +64,7 @@ def _exposure(header: Header) -> Floats | None:
     if len(times := _numbers_in(f"{header.text('tint1')} {header.text('tint2')}")) == 2:
         # Specim's Fenix has two detectors, and `vimg1` gives the first and last band of the first.
         last = _numbers_in(header.text("vimg1")).max(initial=0)
-        return np.where(np.arange(header.integer("bands", 1) % 100_000) < last, *times)
+        return np.where(np.arange(header.integer("bands", 1) % 100_000) < last, times[0], times[1])
     if len(times := _numbers_in(header.text("shutter"))):
         # Resonon's gain is in decibels.
         return times * 10 ** (_numbers_in(header.text("gain"))[:1].sum().clip(-100, 100) / 20)

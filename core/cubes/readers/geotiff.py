@@ -1,9 +1,10 @@
 """GeoTIFF cubes, and the pixels of a VRT, through GDAL."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,20 @@ import numpy as np
 from ...arrays import Integers
 from ...errors import LeafcubeError
 from ...spectra.envi_header import Header, find_header, read_header
-from ..cube import Read
+from ..cube import Read, Source
 from ..grid import Grid, Window
 from ..placement import place
+from ..raw import RawSource
 from ..stored import Stored, check_size, unreadable
-from ..tiles import TiledSource
+from ..tiles import BANDWISE_SLAB_BYTES, TiledSource
+from ..unpacked import Unpacked
 from .envi import TIFF_SUFFIXES, could_be_data, files_beside
 from .envi_labels import header_labels
 from .plain_tiff import plain_source
 from .tiff_labels import tag_labels
 
+# rasterio checks every band against a list of them all, at each read and write.
+MAX_GDAL_BANDS = 2500
 _CACHE_BYTES = 16 << 20
 
 
@@ -49,6 +54,7 @@ def read_geotiff(path: Path, part: Stored | None = None) -> Stored:
         name, files = raster.driver.replace("GTiff", "GeoTIFF"), tuple(map(Path, raster.files))
         alpha = raster.count if len(numbers) < raster.count else None
         masked = "per_dataset" in [flag.name for flag in raster.mask_flag_enums[0]]
+        bandwise = raster.tags(ns="IMAGE_STRUCTURE").get("INTERLEAVE") == "BAND"
         plain = None if alpha or masked else plain_source(file, raster)
 
     if part is not None:
@@ -61,8 +67,37 @@ def read_geotiff(path: Path, part: Stored | None = None) -> Stored:
             grid, _ = place(beside, grid.width, grid.height)
         notes = (f"Band details were read from {beside.path.name}.",)
     opener = partial(_open_reader, file, numbers, dtype, alpha, masked)
-    source = plain or TiledSource(opener, grid, chunk, len(numbers), dtype.itemsize)
+    source = plain or _decoded(file, opener, grid, chunk, len(numbers), dtype, bandwise)
     return Stored(path, name, grid, len(numbers), source, labels, files, notes)
+
+
+def _decoded(
+    path: Path,
+    opener: Callable[[], AbstractContextManager[Read]],
+    grid: Grid,
+    chunk: tuple[int, int],
+    count: int,
+    dtype: np.dtype,
+    bandwise: bool,
+) -> Source:
+    if count > MAX_GDAL_BANDS:
+        raise LeafcubeError(
+            f"{path} has {count:,} bands, and GDAL is too slow with more than {MAX_GDAL_BANDS:,}. "
+            "Save it as ENVI."
+        )
+    strip_bytes = chunk[0] * grid.width * count * dtype.itemsize
+    if not (bandwise and chunk[1] >= grid.width and strip_bytes > 2 * BANDWISE_SLAB_BYTES):
+        return TiledSource(opener, grid, chunk, count, dtype.itemsize, bandwise)
+
+    # A band in one tall strip would be decoded again for each slab of its rows.
+    def strips() -> Iterator[bytes]:
+        with opener() as read:
+            for band, row in product(range(count), range(0, grid.height, chunk[0])):
+                window = Window(row, 0, min(chunk[0], grid.height - row), grid.width)
+                yield read(window, np.array([band])).tobytes()
+
+    shape = (count, grid.height, grid.width)
+    return RawSource(path, Unpacked(path, strips).open, shape, dtype, "bsq")
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from ...errors import LeafcubeError
 from ...spectra.text import read_bytes
 from ..grid import Grid
 from ..sensors import HYPERION_BANDS, HYPERION_CALIBRATED, hyperion_gain, sensor_bands
-from ..stored import Labels, Stored, unreadable, zenith_from
+from ..stored import Labels, Stored, day_of_year, unreadable, zenith_from
 from ..swath import SwathSource
 from .geotiff import open_raster, raster_grid
 
@@ -26,7 +25,7 @@ MAX_BAND_BYTES = 400_000_000
 MAX_MTL_BYTES = 1_000_000
 
 _BAND = re.compile(r"(.*)_B(\d{3})(_L1\w{1,3})?\.TIFF?", re.IGNORECASE)
-_MTL = re.compile(r"(.*)_MTL(_L1\w{1,3})?\.TXT", re.IGNORECASE)
+_MTL = re.compile(r"(.*)_MTL(_L1\w{1,3})?\.(TXT|L1T|L1G|L1GST)", re.IGNORECASE)
 _L1R = re.compile(r".*\.(L1R|L1_[AB])|EO1H.*\.(HDF|TGZ|TAR\.GZ|TAR)", re.IGNORECASE)
 
 
@@ -123,13 +122,13 @@ def read_hyperion(path: Path) -> Stored:
     files = (path,) if zipped else tuple(delivery.path / name for name in (mtl, *bands.values()))
     version = tuple((each.st_size, each.st_mtime_ns) for each in map(Path.stat, files))
     grid, source = _open_scene(_Delivery(delivery.path.absolute(), zipped, version), present)
-    lacking = [str(number) for number in HYPERION_CALIBRATED if number not in bands]
-    notes = [f"The scene lacks the files of {len(lacking)} bands, from {''.join(lacking[:1])}."]
+    lacking = [number for number in HYPERION_CALIBRATED.tolist() if number not in bands]
+    notes: tuple[str, ...] = ()
+    if lacking:
+        notes = (f"The scene lacks the files of {len(lacking)} bands, from {lacking[0]}.",)
     name = f"Hyperion {about.get('PRODUCT_TYPE', 'L1')[:8]}"
     labels = _labels(delivery.path / mtl, about, lacking)
-    return Stored(
-        path, name, grid, HYPERION_BANDS, source, labels, files, tuple(notes * bool(lacking))
-    )
+    return Stored(path, name, grid, HYPERION_BANDS, source, labels, files, notes)
 
 
 def _find_mtl(path: Path, names: list[str]) -> str:
@@ -165,15 +164,13 @@ def _read_mtl(delivery: _Delivery, name: str) -> dict[str, str]:
     return about
 
 
-def _labels(mtl: Path, about: dict[str, str], lacking: list[str]) -> Labels:
+def _labels(mtl: Path, about: dict[str, str], lacking: list[int]) -> Labels:
     try:
         divisors = [
             float(about.get(f"SCALING_FACTOR_{detector}", usual))
             for detector, usual in (("VNIR", 40), ("SWIR", 80))
         ]
         elevation_deg = float(about.get("SUN_ELEVATION", "nan"))
-        day = about.get("ACQUISITION_DATE")
-        day_of_year = date.fromisoformat(day).timetuple().tm_yday if day else None
         if not all(0.01 < divisor < 1e6 for divisor in divisors):
             raise ValueError("a scaling factor is out of range")
     except ValueError as error:
@@ -183,10 +180,10 @@ def _labels(mtl: Path, about: dict[str, str], lacking: list[str]) -> Labels:
         centres=bands.centres_nm,
         fwhm=bands.fwhm_nm,
         units="nm",
-        good=~np.isin(numbers, [int(number) for number in lacking]),
+        good=~np.isin(numbers, lacking),
         gain=hyperion_gain(numbers, *divisors),
         sun_zenith_deg=zenith_from(elevation_deg),
-        day_of_year=day_of_year,
+        day_of_year=day_of_year(about.get("ACQUISITION_DATE", "")),
         quantity="radiance",
     )
 

@@ -112,7 +112,7 @@ def _sun_zenith_deg(about: Any) -> float | None:
     """A flight line's angle, or the mean over the flight lines that make up a tile."""
     logs = ["Logs", *(f"Logs/{name}" for name in about.get("Logs", ()))]
     angles = [_first(_numbers(about, f"{log}/Solar_Zenith_Angle")) for log in logs]
-    known = [angle for angle in angles if angle is not None]
+    known = [angle for angle in angles if angle is not None and 0 <= angle < 90]
     return float(np.mean(known)) if known else None
 
 

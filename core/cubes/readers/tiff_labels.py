@@ -7,8 +7,8 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...spectra.envi_header import Header
+from ..band_names import declared_centres
 from ..stored import Labels
-from ..wavelengths import declares_wavelengths
 from .envi_labels import header_labels
 
 
@@ -39,7 +39,7 @@ def tag_labels(raster: Any, numbers: Integers) -> Labels:
     # GDAL rounds these to whole nanometres, so they are the last resort.
     imagery = [raster.tags(number, ns="IMAGERY") for number in numbers.tolist()]
     centres, fwhm = (_column(imagery, key) for key in ("CENTRAL_WAVELENGTH_UM", "FWHM_UM"))
-    return labels.over(Labels(None if declares_wavelengths(labels) else centres, fwhm))
+    return labels.over(Labels(centres if declared_centres(labels) is None else None, fwhm))
 
 
 def _column(tags: list[dict[str, str]], *keys: str) -> Floats | None:
