@@ -1,22 +1,17 @@
 """Opening a cube, in any format that Leafcube reads."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Integers
 from ..errors import LeafcubeError
-from .cube import Cube, Read
-from .grid import Grid, Window
+from .cube import Cube
 from .overrides import Overrides
-from .raw import pick
 from .readers import enmap, envi, geotiff, hyperion, neon, vrt
+from .readers.array import read_array
 from .settling import settle
-from .stored import Labels, Stored, check_size, unreadable
+from .stored import Stored, unreadable
 
 # (whether a path is this format's, its reader). The first that claims a path reads it.
 READERS: tuple[tuple[Callable[[Path], bool], Callable[[Path], Stored]], ...] = (
@@ -74,34 +69,4 @@ def cube_from_array(
     overrides: Overrides = _NO_OVERRIDES,
 ) -> Cube:
     """A cube over (rows, columns, bands), with scale and bad bands worked out as for a file."""
-    values, path = np.asarray(array), Path("the array")
-    if values.ndim != 3 or not values.size or values.dtype.kind not in "iuf":
-        raise LeafcubeError(
-            "A cube must be numbers in the shape (rows, columns, bands), but this array is "
-            f"{values.dtype} in the shape {values.shape}."
-        )
-    if isinstance(array, np.ma.MaskedArray):
-        values = np.where(np.ma.getmaskarray(array), np.float32(np.nan), values)
-    height, width, count = values.shape
-    check_size(path, width, height, count)
-    labels = Labels(
-        centres=np.ravel(wavelengths_nm).astype(float),
-        fwhm=None if fwhm_nm is None else np.ravel(fwhm_nm).astype(float),
-        units="nm",
-    )
-    source = _ArraySource(values.astype(values.dtype.newbyteorder("="), copy=False))
-    return settle(Stored(path, "array", Grid(width, height), count, source, labels), overrides)
-
-
-@dataclass(frozen=True, eq=False)
-class _ArraySource:
-    values: np.ndarray
-    chunk: tuple[int, int] = (1, 1)
-
-    def open(self) -> AbstractContextManager[Read]:
-        return nullcontext(self._read)
-
-    def _read(self, window: Window, indexes: Integers) -> np.ndarray:
-        rows = self.values[window.row : window.row + window.height]
-        block = rows[:, window.column : window.column + window.width]
-        return pick(block, indexes, 2).transpose(2, 0, 1)
+    return settle(read_array(array, wavelengths_nm, fwhm_nm), overrides)

@@ -148,7 +148,7 @@ def is_missing(stored: np.ndarray, nodata: float | None) -> Flags:
 
 
 def holds_data(stored: np.ndarray, nodata: float | None) -> Flags:
-    """Which of (bands, pixels) are not fill: fill has no value above 0, or one very large one."""
+    """Which of (bands, pixels) are not fill, which is never above 0, or one large value."""
     present = np.where(is_missing(stored, nodata), 0, stored)
     low, high = present.min(axis=0), present.max(axis=0)
-    return (high > 0) & ((low < high) | ~np.isin(high, (255, 32767, 65535)))
+    return (high > 0) & ((low < high) | ((high != 255) & (high < 9999)))

@@ -53,7 +53,7 @@ def guess_scale(values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
     if brightness(values) > 10_000 * BRIGHTEST or plants.infrared > most:
         return Guess(
             1,
-            f"its values reach {brightness(values):,.0f}, which fits no usual scale (a camera's "
+            f"its values reach {brightness(values):,.6g}, which fits no usual scale (a camera's "
             "mosaic may be reflectance × 32768 or × 65535)",
         )
     return Guess(10_000)

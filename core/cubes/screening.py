@@ -24,12 +24,23 @@ def find_nodata(found: Survey, declared: float | None) -> tuple[float | None, li
             ]
     if declared is not None:
         return (declared if np.isfinite(declared) else None), []
-    for value in _USUAL_FILL:
+    highest = float(np.max(found.fill, where=np.isfinite(found.fill), initial=0))
+    for value in (*_USUAL_FILL, *[highest] * (highest >= 9999)):
         whole = (found.fill == value).all(axis=0).any()
         if whole or (value < 0 and (stored == value).any()):
-            return float(value), [f"{value} was taken to mean no data."]
+            return float(value), [f"{value:g} was taken to mean no data."]
     lowest = float(np.min(stored, where=np.isfinite(stored), initial=0))
     return (lowest, [f"{lowest:g} was taken to mean no data."]) if lowest < -1e30 else (None, [])
+
+
+def is_byte_swapped(stored: np.ndarray) -> bool:
+    """Whether the spectra in (bands, pixels) are far smoother with their bytes turned round."""
+    with np.errstate(all="ignore"):
+        own, swapped = (
+            np.mean(np.abs(np.diff(each, axis=0)) < 0.2 * np.abs(each[1:]))
+            for each in (stored.astype(float), stored.byteswap().astype(float))
+        )
+    return len(stored) > 16 and bool(swapped > 0.75 and own < 0.5)
 
 
 def empty_bands(stored: np.ndarray, nodata: float | None, bands: Bands) -> Flags:

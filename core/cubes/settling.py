@@ -89,6 +89,11 @@ def _weigh(cube: Cube, labels: Labels, overrides: Overrides, found: Survey) -> C
         cube = replace(cube, nodata=nodata).noting(*notes)
     if not found.stored.size:
         return replace(_divided(cube, _declared_scale(labels) or 1), empty=True)
+    if cube.format.startswith("ENVI") and screening.is_byte_swapped(found.stored):
+        raise LeafcubeError(
+            f"The values of {cube.path} make sense only with their bytes turned round. In its "
+            'header, change "byte order" from 0 to 1 or back; without that line it is 0.'
+        )
     empty = screening.empty_bands(found.stored, cube.nodata, cube.bands)
     cube = cube.without(empty, "without data")
 

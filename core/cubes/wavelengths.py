@@ -27,7 +27,7 @@ _SPELLINGS = {
 
 
 def find_bands(stored: Stored, given: str | None) -> tuple[Bands, Flags, list[str]]:
-    """The bands, which of them have a real wavelength, and notes on what was assumed."""
+    """The bands, which of them their source holds good, and notes on what was assumed."""
     if given is None:
         return _bands_from(stored.labels, stored, stored.path)
     with blame("wavelengths"):
@@ -47,6 +47,8 @@ def find_bands(stored: Stored, given: str | None) -> tuple[Bands, Flags, list[st
 
             labels = table_labels(path, stored.count)
         bands, real, notes = _bands_from(labels, stored, path)
+    if labels.good is not None and len(labels.good) == stored.count and labels.good.any():
+        real &= labels.good
     return bands, real, [f"Wavelengths were taken from {path.name}.", *notes]
 
 

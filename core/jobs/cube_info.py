@@ -51,8 +51,8 @@ def describe_cube(path: Path, request: FindsVegetation) -> CubeInfo:
     rows = {
         "Size": f"{cube.grid.width:,} × {cube.grid.height:,} pixels",
         "Place": _describe_place(cube.grid),
-        "Bands": _describe_bands(cube),
-        "Gaps": _describe_gaps(cube),
+        "Bands": _describe_bands(cube, mapped),
+        "Gaps": _describe_gaps(mapped),
         "Values": _describe_values(cube, mapped, scale),
         "Sun": "" if cube.sun_zenith_deg is None else f"{90 - cube.sun_zenith_deg:.0f}° high",
         "Data": f"{percentage(data_share)} of the pixels",
@@ -120,12 +120,12 @@ def _describe_place(grid: Grid) -> str:
     )
 
 
-def _describe_bands(cube: Cube) -> str:
+def _describe_bands(cube: Cube, mapped: Cube) -> str:
     good = cube.bands.take(cube.good)
     wide = "apart (no widths are given)" if cube.bands.fwhm_nm is None else "wide"
-    return (
-        f"{len(good)} good of {len(cube.bands)}, {good}, {np.median(good.widths_nm):.3g} nm {wide}"
-    )
+    left = f"; {mapped.good.sum()} once it is corrected" * (mapped.quantity != cube.quantity)
+    width_nm = np.median(good.widths_nm)
+    return f"{len(good)} good of {len(cube.bands)}, {good}, {width_nm:.3g} nm {wide}{left}"
 
 
 def _describe_gaps(cube: Cube) -> str:
@@ -139,8 +139,8 @@ def _describe_values(cube: Cube, mapped: Cube, scale: float) -> str:
     what = "approximate " * cube.approximate + cube.quantity
     if cube.quantity != mapped.quantity:
         what += ", converted to approximate reflectance when it is mapped"
-    elif cube.quantity != "reflectance" and cube.quantity != "unknown":
+    elif cube.quantity not in ("reflectance", "unknown"):
         what += ", not reflectance"
-    elif scale != 1 and cube.quantity == "reflectance":
+    elif cube.quantity == "reflectance" and scale != 1:
         what += f" × {scale:g}"
     return what + ("" if cube.nodata is None else f"; {cube.nodata:g} is no data")

@@ -144,6 +144,13 @@ def test_a_wrong_header_gets_a_message(tmp_path, keys, message):
         open_cube(write_envi(tmp_path / "x.img", COUNTS, **keys))
 
 
+@pytest.mark.parametrize("values", [COUNTS.astype(">i2"), TRUTH.astype(">f4")])
+@pytest.mark.parametrize("order", [0, None])
+def test_a_wrong_byte_order_is_named(tmp_path, values, order):
+    with pytest.raises(LeafcubeError, match="byte order"):
+        open_cube(write_envi(tmp_path / "x.img", values, byte_order=order))
+
+
 def test_missing_files_get_a_message(tmp_path):
     header = write_envi(tmp_path / "x.img", COUNTS)
     (tmp_path / "x.img").rename(tmp_path / "y.img")

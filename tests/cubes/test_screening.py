@@ -46,7 +46,10 @@ def test_water_vapour_bands_are_kept_only_under_a_lamp(tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "fill"),
-    [("f4", 0), ("f4", -50), ("f4", np.nan), ("f4", -3.4e38), ("i2", -9999), ("u2", 65535)],
+    [
+        *(("f4", fill) for fill in (0, -50, np.nan, -3.4e38, 9.96921e36)),
+        *(("i2", -9999), ("i2", 15000), ("u2", 65535)),
+    ],
 )
 def test_undeclared_fill_has_no_data(kind, fill):
     values = (field() * 10000).astype(kind)

@@ -98,3 +98,20 @@ def test_another_header_and_wrong_choices(tmp_path):
         with pytest.raises(LeafcubeError, match=message) as raised:
             open_cube(header, Overrides(wavelengths=given))
         assert raised.value.field == "wavelengths"
+
+
+def test_a_table_in_another_order_goes_by_its_band_numbers_and_may_mark_bad_bands(tmp_path):
+    rows = [f"B{i + 1},{NM[i]},{int(i != 4)}" for i in np.random.default_rng(0).permutation(61)]
+    (tmp_path / "bands.csv").write_text("\n".join(["band,wavelength,bbl", *rows]))
+    header = write_envi(tmp_path / "x.img", VALUES, None)
+    cube = open_cube(header, Overrides(wavelengths=str(tmp_path / "bands.csv")))
+    np.testing.assert_array_equal(cube.bands.centres_nm, NM)
+    assert np.flatnonzero(~cube.good).tolist() == [4]
+
+
+def test_the_edges_of_bands_are_not_their_centres(tmp_path):
+    rows = [f"{nm - 4},{nm + 4}" for nm in NM]
+    (tmp_path / "bands.csv").write_text("\n".join(["wl_min,wl_max", *rows]))
+    header = write_envi(tmp_path / "x.img", VALUES, None)
+    with pytest.raises(LeafcubeError, match="no wavelengths"):
+        open_cube(header, Overrides(wavelengths=str(tmp_path / "bands.csv")))

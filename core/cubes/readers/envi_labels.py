@@ -27,7 +27,8 @@ def header_labels(header: Header) -> Labels:
         # Some tools give the divisor, and some the multiplier.
         gain = 1 / factors if factors.max() > 1 else factors
     bbl, origin = header.numbers("bbl"), header.text(ORIGIN_KEY)
-    has_nodata = header.text("data ignore value").lower() != "none"
+    # Windows programs spell NaN as -1.#IND, and that is never data in any case.
+    has_nodata = not re.search("(?i)none|#", header.text("data ignore value"))
     # Headwall and Resonon list every step of processing, so reflectance is named after radiance.
     steps = " ".join(map(header.text, ("description", "history", "data units", "z plot titles")))
     names_radiance = bool(re.search(r"(?<!ir)radiance", steps, re.IGNORECASE))
