@@ -135,6 +135,17 @@ def on_real_cube(data: Path, name: str, model: Model) -> dict[str, float]:
     return row
 
 
+def in_other_light(data: Path, model: Model) -> dict[str, float]:
+    """How far EnMAP's mean moves when its reflectance is off, as between flight lines."""
+    sight, pixels = dense_vegetation(data, "EnMAP")
+    gains = {"× 0.8": 0.8, "× 1.2": 1.2, "tilted": 1 + (sight.bands.centres_nm - 700) / 5000}
+    usual = painted(model, sight, pixels)[0]
+    return {
+        name: np.mean(painted(model, sight, pixels * gain)[0] - usual)
+        for name, gain in gains.items()
+    }
+
+
 def across_scales(
     model: Model, angers: Angers, rays: int
 ) -> Iterator[tuple[str, dict[str, float]]]:
@@ -193,6 +204,7 @@ def main() -> None:
             show(f"{label}, {name}", on_real_cube(data, name, model))
     if options.quick:
         return
+    show("ANGERS, EnMAP in other light", in_other_light(data, models["ANGERS"]))
     for learner in ("plsr", "rf", "svr"):
         model = trained(angers.training, CHLOROPHYLL, learner)
         pixels = seen_by(CAMERA, simulated["4SAIL"])

@@ -69,8 +69,17 @@ def recollision(reflectance: np.ndarray, transmittance: np.ndarray, each: int) -
 
 
 def as_seen(spectra: np.ndarray, centres_nm: np.ndarray, fwhm_nm: np.ndarray) -> np.ndarray:
-    """Through Gaussian bands, with noise of 1% plus 0.002."""
+    """Through Gaussian bands, with noise."""
+    return with_noise(spectra @ response_of(centres_nm, fwhm_nm))
+
+
+def response_of(centres_nm: np.ndarray, fwhm_nm: np.ndarray) -> np.ndarray:
+    """The (2101, bands) weights of Gaussian bands."""
     response = np.exp(-4 * np.log(2) * ((WAVELENGTHS_NM[:, None] - centres_nm) / fwhm_nm) ** 2)
-    seen = spectra @ (response / response.sum(axis=0))
+    return response / response.sum(axis=0)
+
+
+def with_noise(seen: np.ndarray) -> np.ndarray:
+    """With noise of 1% plus 0.002."""
     relative, absolute = np.random.default_rng(NOISE_SEED).normal(size=(2, *seen.shape))
     return seen * (1 + 0.01 * relative) + 0.002 * absolute

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..bands import Bands
-from ..cubes.vegetation import shows_vegetation, vegetation_test
+from ..cubes.vegetation import unmasked
 from ..progress import SILENT, Progress
 from ..spectra.cells import listing
 from ..threads import in_threads
@@ -77,12 +77,10 @@ def lift(
             "This trait lies on the leaves' surface. Haze and glare look the same, so the map "
             "needs well-corrected reflectance."
         )
-    # The mask keeps deep shade and nearly bare ground from the model, so it need not learn them.
-    if shows_vegetation(bands) and (green := vegetation_test(bands)(pixels)).mean() > 0.5:
-        chosen, kinds, pixels = chosen[green], kinds[green], pixels[green]
-    rows = leaves.rows[chosen]
-    canopies = TrainingSet(bands, pixels, data.target[rows], data.groups[rows])
-    return Lifted(canopies, kinds, coated, tuple(notes))
+    kept = unmasked(bands, pixels)
+    rows = leaves.rows[chosen[kept]]
+    canopies = TrainingSet(bands, pixels[kept], data.target[rows], data.groups[rows])
+    return Lifted(canopies, kinds[kept], coated, tuple(notes))
 
 
 def as_imaged(data: TrainingSet, bands: Bands) -> TrainingSet:

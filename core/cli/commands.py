@@ -5,7 +5,7 @@ import json
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..errors import LeafcubeError
@@ -37,7 +37,8 @@ def run(arguments: Sequence[str], gui: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         print("leafcube: Stopped. Unfinished outputs were removed.", file=sys.stderr)
         return INTERRUPTED
-    print(json.dumps(_public(result)) if as_json else _text(result))
+    with suppress(BrokenPipeError):
+        print(json.dumps(_public(result)) if as_json else _text(result), flush=True)
     return PARTLY_DONE if getattr(result, "failed", None) else 0
 
 

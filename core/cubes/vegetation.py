@@ -78,6 +78,16 @@ def vegetation_test(bands: Bands, min_ndvi: float | None = None) -> VegetationTe
     return VegetationTest(groups, DEFAULT_MIN_NDVI if min_ndvi is None else min_ndvi)
 
 
+def unmasked(bands: Bands, reflectance: Floats) -> Integers:
+    """The simulated (pixels, bands) that a model must learn, since the mask lets them through.
+
+    Where it would stop most of them, it is not meant for this cover, and all are kept.
+    """
+    if shows_vegetation(bands) and (green := vegetation_test(bands)(reflectance)).mean() > 0.5:
+        return np.flatnonzero(green)
+    return np.arange(len(reflectance))
+
+
 def _bands_for(bands: Bands, span_nm: tuple[float, float], wider_nm: tuple[float, float]) -> Flags:
     """The bands in the span, or else the nearest one in the wider span, or else none."""
     inside = bands.between(span_nm)

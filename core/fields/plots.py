@@ -10,6 +10,7 @@ import shapely
 
 from ..arrays import Floats, Integers
 from ..bands import Bands
+from ..canopy.texture import LEAST_PIXELS, TEXTURE_COLUMN, describe_texture
 from ..cubes import overlay
 from ..cubes.blocks import plan_windows, stream, to_pixels
 from ..cubes.cube import Cube
@@ -62,7 +63,10 @@ class Plots:
         """The mean spectrum of each plot that has vegetation, with its attributes."""
         sums = np.zeros((len(self.ids), len(self.bands)))
         green, seen = np.zeros((2, len(self.ids)), np.int64)
+        textures = [""] * len(self.ids)
         for piece in self.pieces(progress):
+            if len(piece.pixels) >= max(LEAST_PIXELS, green[piece.plot]):
+                textures[piece.plot] = describe_texture(self.bands, piece.pixels)
             sums[piece.plot] += piece.pixels.sum(axis=0, dtype=np.float64)
             green[piece.plot] += len(piece.pixels)
             seen[piece.plot] += piece.seen
@@ -76,6 +80,8 @@ class Plots:
         columns = self._attributes(kept)
         for name, values in (("pixels", green), ("vegetated_share", green / np.maximum(seen, 1))):
             columns[free_name(name, columns)] = tuple(map(str, np.round(values[kept], 4)))
+        if any(textures):
+            columns[free_name(TEXTURE_COLUMN, columns)] = tuple(textures[i] for i in kept)
         notes = [note for shapes in self.shapes for note in shapes.notes]
         if naming_attribute(self.features) is None:
             notes.append("No attribute names the plots, so their ids count them in file order.")

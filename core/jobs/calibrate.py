@@ -42,11 +42,11 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
     fitted, _ = fit_to_map(model, scene_for(cubes, request), progress.part(0.15, 0.8))
     means = _plot_means(plots, fitted, request.min_ndvi, progress.part(0.8, 1))
     places = {name: number for number, name in enumerate(plots.ids)}
-    values, half_widths = means[:, [places[name] for name in samples.ids]]
+    values, variances, half_widths = means[:, [places[name] for name in samples.ids]]
     if unmapped := np.array(samples.ids)[np.isfinite(readings) & np.isnan(values)].tolist():
         notes.append(f"Left out plots that are unlike the training data: {listing(unmapped)}.")
     used = np.isfinite(readings) & np.isfinite(values)
-    found = PlotValues(readings[used], values[used], half_widths[used])
+    found = PlotValues(readings[used], values[used], variances[used], half_widths[used])
     if len(found.readings) > 1 and np.ptp(found.readings) == 0:
         raise LeafcubeError("Every plot has the same reading. Check the column.", "target")
     result = calibrated(fitted, found, plots.bands, trait, units)
@@ -83,16 +83,18 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
 
 
 def _plot_means(plots: Plots, fitted: Fitted, min_ndvi: float | None, progress: Progress) -> Floats:
-    """(2, plots) mean value and half-width over the pixels that a map would give a value."""
+    """(3, plots) mean value, its variance and mean half-width, over the pixels that a map has."""
     columns, (painter,) = painters_for([fitted], plots.bands, Rules(min_ndvi=min_ndvi))
     names, classes = fitted.card.classes, None
     if names:
         labels = plots.features.text(class_attribute(plots.features, None, names))
         classes = match_names(labels, names)
-    sums = np.zeros((3, len(plots.ids)))
+    sums = np.zeros((4, len(plots.ids)))
     for piece in plots.pieces(progress):
         count = len(piece.pixels)
         own = None if classes is None else np.full(count, classes[piece.plot])
-        painted = painter.paint(piece.pixels[:, columns], np.ones(count, bool), own)[:2]
-        sums[:, piece.plot] += (*np.nansum(painted, axis=1), np.isfinite(painted[0]).sum())
-    return sums[:2] / np.where(sums[2] > 0, sums[2], np.nan)
+        painted = painter.paint(piece.pixels[:, columns], np.ones(count, bool), own)
+        values, widths = painted[:2, np.isfinite(painted[0])].astype(float)
+        sums[:, piece.plot] += values.sum(), values @ values, widths.sum(), len(values)
+    mean, square, width = sums[:3] / np.where(sums[3] > 0, sums[3], np.nan)
+    return np.array([mean, np.maximum(square - mean**2, 0), width])

@@ -19,15 +19,24 @@ LEAST_R2 = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Sight:
-    """What a model is to look at: leaves or canopies, through these ascending, good bands."""
+    """What a model is to look at: leaves or canopies, through these ascending, good bands.
+
+    `pixels` says that they are a cube's, and not a table's.
+    """
 
     bands: Bands
     level: Level
     conditions: Conditions = field(default_factory=Conditions)
+    pixels: bool = False
 
 
 def needs_lift(model: Model, sight: Sight) -> bool:
     return model.level == "leaf" and sight.level == "canopy"
+
+
+def needs_texture(model: Model, sight: Sight) -> bool:
+    """Whether a model of plot means is to look at single pixels."""
+    return sight.pixels and any(source.texture is not None for source in model.sources)
 
 
 def adapt(model: Model, sight: Sight, progress: Progress = SILENT) -> Fitted:
@@ -105,7 +114,9 @@ def _rounded(sight: Sight) -> Sight:
 
 
 def _setting(model: Model, sight: Sight) -> str:
-    return cache.fingerprint(sight.conditions) if needs_lift(model, sight) else ""
+    if needs_lift(model, sight):
+        return cache.fingerprint(sight.conditions)
+    return "pixels" if needs_texture(model, sight) else ""
 
 
 def _key(model: Model, sight: Sight) -> str:

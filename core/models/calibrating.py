@@ -17,10 +17,12 @@ LEAST_PLOTS = 3
 
 @dataclass(frozen=True, eq=False)
 class PlotValues:
-    """For each plot: its reading, and the means of the model's values and half-widths over it."""
+    """For each plot: its reading; and over it, the mean and the variance of the model's values,
+    and the mean of their half-widths."""
 
     readings: Floats
     values: Floats
+    variances: Floats
     half_widths: Floats
 
 
@@ -44,7 +46,9 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
         choices, key=lambda each: np.nan_to_num(rmse_of(readings, each[2]), nan=np.inf)
     )
     metrics = metrics_of(readings, held_out)
-    half_width = student.ppf((1 + COVERAGE) / 2, max(count - 2, 1)) * metrics.rmse
+    # A pixel has its plot's error, and its own scatter about the plot's mean besides.
+    error = np.sqrt(metrics.rmse**2 + slope**2 * plots.variances.mean())
+    half_width = student.ppf((1 + COVERAGE) / 2, max(count - 2, 1)) * error
 
     before = fitted.calibration or Calibration(0, 1, 1, sensor)
     calibration = Calibration(

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..canopy.texture import TEXTURE_COLUMN, read_texture
 from ..errors import LeafcubeError, blame
 from ..progress import SILENT, Progress
 from ..spectra.columns import column_text
 from ..spectra.samples import Level, Samples, take
 from ..training.prepare import prepare
-from ..training.recipe import Recipe
+from ..training.recipe import Recipe, fixes_features
 from ..training.target import trait_of
 from ..training.train import Trained, train
 from .assembling import Finding, assemble
@@ -44,6 +45,9 @@ def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tupl
         trait, units = trait_of(samples.columns, goal.target, goal.units)
     notes = list(samples.notes)
     parts = _by_class(samples, goal.per, notes) if goal.per else {"": samples}
+    # Features of the user's own choice are fitted to just what the table holds.
+    is_exact = goal.pinned and fixes_features(goal.recipe)
+    texture = None if is_exact else read_texture(samples.columns.get(TEXTURE_COLUMN, ()))
     findings, sources, found = [], [], []
     for number, (name, part) in enumerate(parts.items()):
         try:
@@ -65,7 +69,7 @@ def fit_model(samples: Samples, goal: Goal, progress: Progress = SILENT) -> tupl
                 own,
             )
         )
-        sources.append(Source(data, trained.winner))
+        sources.append(Source(data, trained.winner, texture))
         found.append(trained)
 
     level, trait = goal.level or samples.level or "leaf", goal.name or trait

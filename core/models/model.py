@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass
 
+from ..arrays import Floats
 from ..bands import Bands
+from ..canopy.texture import NUMBERS
 from ..errors import LeafcubeError
-from ..features.checks import require
+from ..features.checks import check_numbers, require
 from ..spectra.samples import Level
 from ..training.data import TrainingSet
 from ..training.recipe import Recipe
@@ -37,7 +39,7 @@ class Calibration:
 class Fitted:
     """The model at one sensor's bands: a fit for each of `card.classes`, or a single one.
 
-    `setting` stands for the canopies that it was lifted to, and is empty where it was not lifted.
+    `setting` stands for the canopies that it was lifted to, or for pixels made from plot means.
     `any_cover` marks a model that learnt from bare ground too, and so is not held to vegetation.
     """
 
@@ -53,10 +55,18 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One class's training spectra, and the recipe that won on them."""
+    """One class's training spectra, and the recipe that won on them.
+
+    Means of plots come with the `texture` of their pixels, as `canopy.texture` has it.
+    """
 
     data: TrainingSet
     winner: Recipe
+    texture: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if self.texture is not None:
+            check_numbers("a texture", self.texture, None, NUMBERS)
 
 
 @dataclass(frozen=True, eq=False)

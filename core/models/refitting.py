@@ -7,12 +7,13 @@ import numpy as np
 from ..bands import WATER_VAPOUR_NM, Bands
 from ..canopy.leaves import GRID
 from ..canopy.lift import as_imaged, lift
+from ..canopy.texture import as_pixels
 from ..errors import LeafcubeError
 from ..progress import Progress
 from ..training.data import TrainingSet
-from ..training.recipe import Recipe, load_recipe, recipe_names
+from ..training.recipe import Recipe, fixes_features, load_recipe
 from ..training.train import train
-from .adapting import Sight, needs_lift
+from .adapting import Sight, needs_lift, needs_texture
 from .assembling import Finding, assemble
 from .canopy_search import search_canopies
 from .card import blank_card
@@ -47,27 +48,18 @@ def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Fi
     own, searching = source.data, progress.part(0.3, 1)
     leaves = len(own) if own.leaves is None else len(np.unique(own.leaves))
     if not needs_lift(model, sight):
-        found = _trained(_matched(own, sight.bands, not model.pinned), source.winner, searching)
-        return replace(found, samples=leaves)
+        texture = source.texture if needs_texture(model, sight) else None
+        data = _matched(own, sight.bands, noisy=texture is None and not model.pinned)
+        data = data if texture is None else as_pixels(data, texture)
+        return replace(_trained(data, source.winner, searching), samples=leaves)
     bands = _shared(own.bands, sight.bands, lifted=True)
     lifted = lift(own, bands, sight.conditions, progress.part(0, 0.3))
-    if model.pinned and _fixes_features(model.recipe):
+    if model.pinned and fixes_features(model.recipe or source.winner):
         found = _trained(lifted.data, source.winner, searching)
     else:
         recipe = source.winner if model.pinned else None
         found = search_canopies(lifted.data, lifted.coated, recipe, searching)
     return replace(found, samples=leaves, notes=lifted.notes + found.notes, kinds=lifted.kinds)
-
-
-def _fixes_features(recipe: Recipe | None) -> bool:
-    """Whether the user chose the features, and not only a learner for one of our recipes."""
-    if recipe is None or recipe.name not in recipe_names():
-        return True
-    theirs, ours = (
-        {text for search in each.search for text in search.features}
-        for each in (recipe, load_recipe(recipe.name))
-    )
-    return not (theirs == ours or (len(theirs) > 1 and theirs < ours))
 
 
 def _trained(data: TrainingSet, recipe: Recipe, progress: Progress) -> Finding:

@@ -43,7 +43,9 @@ def join_sheet(samples: Samples, path: Path) -> Samples:
     ]
     found, notes = _by_worksheet(naming, best)
     rows, file = _first_rows(found), best.table.path
-    if lone := [name for name, row in zip(samples.ids, rows, strict=True) if row < 0]:
+    lone = [name for name, row in zip(samples.ids, rows, strict=True) if row < 0]
+    # Most of a survey's plots have no reading, so those are only counted.
+    if lone and samples.level != "canopy":
         notes.append(f"Samples without a row in {file.name}: {listing(lone, 12)}.")
     keys = {key for each in found for key in each.pairing.keys}
     columns = _beside(samples, _combined(found, keys), keys, file, notes)

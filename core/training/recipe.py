@@ -219,6 +219,17 @@ def load_recipe(
     return replace(recipe, search=distinct, seed=seed or recipe.seed)
 
 
+def fixes_features(recipe: Recipe) -> bool:
+    """Whether the user chose the features, and not only a learner for one of our recipes."""
+    if recipe.name not in recipe_names():
+        return True
+    theirs, ours = (
+        {text for search in each.search for text in search.features}
+        for each in (recipe, load_recipe(recipe.name))
+    )
+    return not (theirs == ours or (len(theirs) > 1 and theirs < ours))
+
+
 def _path_of(name_or_path: str | Path) -> Path:
     name = str(name_or_path).strip().lower().replace("_", "-")
     if name in recipe_names():

@@ -4,6 +4,7 @@ import canopy
 import dust
 import leafcube
 import numpy as np
+import plots
 import pytest
 from leafcube.core.models.adapting import Sight
 from leafcube.core.spectra.columns import column_numbers
@@ -58,3 +59,10 @@ def test_a_dust_gradient_is_recovered_in_every_field(angers):
         found = dust.recovered(model, CAMERA, dust.field(*optics, number), truth)
         assert found["R²"] >= 0.8
         assert found["mapped %"] >= 90
+
+
+def test_maps_from_readings_on_plots_hold_on_centimetre_pixels(angers, tmp_path):
+    for _, found in plots.routes(tmp_path, angers):
+        assert found["RMSE of plots"] <= 6.5
+        assert 85 <= found["covered %"] <= 95
+        assert found["vegetation mapped %"] >= 95
