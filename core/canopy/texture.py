@@ -55,9 +55,8 @@ def as_pixels(data: TrainingSet, texture: Floats) -> TrainingSet:
     if np.std(seen[:, 0] + seen[:, 1]) > _SUN_AND_SHADE:
         terms = random.multivariate_normal(seen.mean(axis=0), np.cov(seen.T), len(rows))
         pixels *= np.exp(np.einsum("pt,tpb->pb", terms, _shapes(data.bands, pixels)))
-    pixels += random.normal(
-        0, np.abs(random.choice(texture[:, :1], len(rows))) / 100 * np.sqrt(pixels)
-    )
+    noise = np.abs(texture[random.integers(len(texture), size=len(rows)), :1]) / 100
+    pixels += random.normal(0, noise * np.sqrt(pixels))
     copies = TrainingSet(data.bands, pixels - _FLOOR, data.target[rows], data.groups[rows])
     return copies.take(unmasked(data.bands, copies.reflectance))
 

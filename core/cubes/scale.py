@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .radiometry import BRIGHTEST, Plants, brightness
+from ..bands import Bands
+from .radiometry import BRIGHTEST, Plants, brightness, is_lit
 
 # What a scene's brighter plants reflect of the near infrared: as a rule, and at the extremes.
 USUAL_INFRARED = (0.2, 0.85)
@@ -29,7 +30,7 @@ def fits(scale: float, values: Floats, plants: Plants) -> bool:
     return 2e-4 < brightness(values) / scale <= 2 * BRIGHTEST
 
 
-def guess_scale(values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
+def guess_scale(bands: Bands, values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
     """The usual scale at which (pixels, bands), which show no light source, are reflectance."""
     bright, whole = brightness(values), bool(np.all(values % 1 == 0))
     if dtype == np.uint8 and whole:
@@ -38,11 +39,12 @@ def guess_scale(values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
         return Guess(100 if bright <= 100 else 255)
     if plants.infrared > 3 * bright:
         bright = plants.infrared  # The shore of a lake, or leaves on black cloth.
-    elif np.all(np.mean(values <= 0, axis=1) > 0.25):
-        bright *= 10  # Nothing but dark water, which is noise about 0.
+    elif not plants.pixels and _is_dark_water(bands, values):
+        bright *= 10  # As bright as land would be.
     if bright <= BRIGHTEST and not whole:
         return Guess(1)
-    if bright <= 100 * BRIGHTEST and (not whole or 15 < plants.infrared <= 55):
+    stand = plants.pixels >= _STAND_PIXELS
+    if bright <= 100 * BRIGHTEST and (not whole or (stand and 15 < plants.infrared <= 55)):
         return Guess(100)
     if bright <= 100 * BRIGHTEST and 55 < plants.infrared <= 110:
         return Guess(100, "its whole numbers fit both percent and shade × 1000")
@@ -57,6 +59,12 @@ def guess_scale(values: Floats, dtype: np.dtype, plants: Plants) -> Guess:
             "mosaic may be reflectance × 32768 or × 65535)",
         )
     return Guess(10_000)
+
+
+def _is_dark_water(bands: Bands, values: Floats) -> bool:
+    """Whether all of (pixels, bands) are a few spikes of noise above next to nothing."""
+    faint = np.mean(values < 0.1 * values.max(axis=1, keepdims=True), axis=1)
+    return bool(np.all(faint > 0.25) and not is_lit(bands, values, 0.4).any())
 
 
 def _thousand_or_shade(plants: Plants) -> Guess:

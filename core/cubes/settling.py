@@ -132,7 +132,7 @@ def _measure(cube: Cube, labels: Labels, which: Flags, values: np.ndarray) -> Cu
         cube = cube.noting("The declared gains have been applied already, and were ignored.")
         return _measure(cube, replace(labels, gain=None, scale=None), which, values)
 
-    guess = guess_scale(pixels, values.dtype, plants)
+    guess = guess_scale(bands, pixels, values.dtype, plants)
     cube, doubt = _divided(cube, guess.scale), guess.doubt
     if not (doubt or light.ruled_out) and could_be_light(guess.scale, values.dtype, plants):
         doubt = f"its few bands cannot tell reflectance × {guess.scale:g} from radiance or counts"

@@ -25,7 +25,7 @@ SKYLIGHT = (NM / 670) ** -1.2
     ],
 )
 def test_cuttings_of_real_cubes_keep_their_scale(data, pattern):
-    """Around the darkest pixels above all. Only a cutting with nothing to map may be a step out."""
+    """Around the darkest pixels above all: water, shores and shade."""
     for path in sorted((data / "cubes").glob(pattern)):
         cube = open_cube(path)
         nm, values = cube.bands.centres_nm[cube.good], read_all(cube)[..., cube.good]
@@ -41,8 +41,7 @@ def test_cuttings_of_real_cubes_keep_their_scale(data, pattern):
             for scale, stored in ((1, values[area]), (100, values[area] * 100), (10_000, whole)):
                 cutting = cube_from_array(stored, nm)
                 assert cutting.quantity == "reflectance"
-                if scale != 100 or infrared[area].max() > 0.03:
-                    assert cutting.empty or cutting.gain[0] == 1 / scale, (path.name, area)
+                assert cutting.empty or cutting.gain[0] == 1 / scale, (path.name, area, scale)
 
 
 def test_a_few_pixels_of_shade_are_not_taken_for_sunlit_ones_at_a_smaller_scale():
