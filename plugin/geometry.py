@@ -5,13 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..core.cubes.grid import Window
+from ..core.cubes.grid import UNPLACED, Window
 from ..core.jobs.requests.info import CubeInfo
 
 Point = tuple[float, float]
-
-# Where QGIS draws a raster that has no georeferencing.
-UNPLACED = (1.0, 0.0, 0.0, 0.0, -1.0, 0.0)
 
 
 def pixel_at(cube: CubeInfo, point: Point) -> tuple[int, int] | None:

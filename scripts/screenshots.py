@@ -13,18 +13,22 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 IN_THE_MANUAL = ("map-in-qgis", "probe", "training")
+SCRIPTS = ("install.py", "screens.py", "jobs.py")
 
 
 def photograph(theme: str, folder: Path) -> Path:
     """Photograph every screen in one of QGIS's themes, and give the folder of pictures."""
     sys.path.append(str(ROOT / "tests"))
     from builders.real_qgis import Qgis, installations
+    from builders.survey import write_survey
 
     if not (installations() and os.environ.get("LEAFCUBE_DATA")):
         sys.exit("Set LEAFCUBE_QGIS and LEAFCUBE_DATA, as docs/qgis.md says.")
     record = Qgis(installations()[0], folder, theme).drive(
-        *(ROOT / "tests" / "qgis" / "inside" / name for name in ("install.py", "screens.py")),
+        *(ROOT / "tests" / "qgis" / "inside" / name for name in SCRIPTS),
         engine=sys.executable,
+        survey=write_survey(folder / "survey"),
+        pictures=folder / "screens",
         data=os.environ["LEAFCUBE_DATA"],
     )
     faults = "".join(step["fault"] for step in record.values() if isinstance(step, dict))

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+# Where QGIS draws a raster that has no georeferencing: x = column and y = -row.
+UNPLACED = (1.0, 0.0, 0.0, 0.0, -1.0, 0.0)
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -19,8 +22,7 @@ class Grid:
 
     @property
     def as_drawn(self) -> tuple[float, float, float, float, float, float]:
-        """The transform, or where QGIS draws a raster that has none: x = column and y = -row."""
-        return self.transform or (1.0, 0.0, 0.0, 0.0, -1.0, 0.0)
+        return self.transform or UNPLACED
 
 
 class Window(NamedTuple):

@@ -96,6 +96,7 @@ class DemandPainter:
     approximate: bool = False
     field_kc: Callable[[Window], Floats] | None = None
     trait: str = TRAIT
+    linear: None = None
 
     @property
     def units(self) -> str:

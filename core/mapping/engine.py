@@ -39,6 +39,10 @@ class Painter(Protocol):
     def tags(self) -> dict[str, str]:
         """Provenance, for the GeoTIFF's tags."""
 
+    @property
+    def linear(self) -> Linear | None:
+        """All that it does, where that is one weight a band: stored values then need no scaling."""
+
     def __call__(self, window: Window, pixels: Floats, wanted: Flags) -> Floats:
         """Value, uncertainty and status, as (3, pixels), for the window's (pixels, bands).
 
@@ -57,17 +61,13 @@ class Area(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """One read of a cube's bands at `indexes`, with a painter for each map to write.
-
-    Where the one painter is just `linear`, that is applied to the stored values in its place.
-    """
+    """One read of a cube's bands at `indexes`, with a painter for each map to write."""
 
     cube: Cube
     indexes: Integers
     painters: dict[Path, Painter]
     area: Area | None = None
     value_only: bool = False
-    linear: Linear | None = None
 
 
 def blank(pixels: int) -> Floats:
@@ -135,7 +135,8 @@ def _paint_block(job: Pass, window: Window, stored: np.ndarray) -> list[Floats]:
     shape = (window.height, window.width)
     painted: list[Floats] = [np.empty((3, *shape), np.float32) for _ in job.painters]
     inside = job.area(window).reshape(shape) if job.area else None
-    if (linear := job.linear) and inside is None:
+    first, *others = job.painters.values()
+    if (linear := first.linear) and inside is None and not others:
         bands = blank(window.height * window.width)
         bands[0] = (
             weighted_sums(job.cube, job.indexes, stored, linear.coefficients) + linear.intercept

@@ -56,7 +56,6 @@ class ModelPainter:
 
     @cached_property
     def linear(self) -> Linear | None:
-        """The whole of what it does, as a weight for each band, if it is no more than that."""
         fit, feed = self.fitted.fits[0], self.feeds[0]
         plain = not (self.rules.judges or self.classes or self.fitted.calibration or feed.mix)
         in_order = np.array_equal(feed.columns, np.arange(len(feed.columns)))

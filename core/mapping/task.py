@@ -20,6 +20,7 @@ from .summary import MapSummary
 
 # How much wider an interval must be on reflectance that was estimated from the image alone.
 APPROXIMATE_WIDENING = 1.5
+# Smaller pixels than this show single leaves.
 _LEAF_M, _M_PER_RADIAN = 0.15, 6.37e6
 
 
@@ -99,8 +100,7 @@ class Task:
             path: replace(painter, tags=_tags(painter.fitted, name, signature))
             for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
         }
-        linear = painters[0].linear if len(painters) == 1 else None
-        job = Pass(cube, indexes, tagged, region, self.rules.value_only, linear)
+        job = Pass(cube, indexes, tagged, region, self.rules.value_only)
         return Mapped(write_maps(job, progress, _refuse_empty), region.notes if region else ())
 
     def is_done(self, cube: Cube) -> bool:

@@ -217,4 +217,6 @@ class QgisHost(Host):
 
 
 def _log(text: str) -> None:
+    # Older QGIS reads the log as HTML and newer QGIS does not, so no escape suits both.
+    text = text.replace("<", "‹").replace(">", "›")
     QgsMessageLog.logMessage(text, "Leafcube", notifyUser=False)

@@ -11,7 +11,7 @@ from .layers import PART, file_of, input_of, stand_for
 
 
 class Legend:
-    """From the top down: fields and zones, maps, cubes, and then the user's own layers."""
+    """A new layer goes on top, but a cube goes under the maps that were made here."""
 
     def __init__(self, canvas: Any) -> None:
         self._canvas = canvas

@@ -44,9 +44,8 @@ def style_fields(layer: QgsVectorLayer, result: FieldsResult) -> None:
     labels, text = QgsPalLayerSettings(), QgsTextFormat()
     labels.fieldName = f"format_number(\"{column}\", {decimals}) || '{units}'"
     labels.isExpression = labels.fitInPolygonOnly = True
-    text.setSize(9)
+    text.setSize(10)
     text.buffer().setEnabled(True)
-    text.buffer().setSize(0.7)
     labels.setFormat(text)
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)

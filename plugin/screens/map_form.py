@@ -1,5 +1,6 @@
 """The dock's fields, and the requests that they make."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,6 +41,7 @@ class MapForm(Form):
         area = FilePicker(replace(fields["area"], help=help), host, areas)
         super().__init__(owner, host, "dock", [WaterDemandRequest, MapRequest], [model, area])
         self.ticked: set[int] = set()
+        self.edited.connect(self._keep_one_source_of_eto)
         if not self["model"].state():
             self["model"].restore(next(iter(STARTERS)))
 
@@ -61,7 +63,7 @@ class MapForm(Form):
 
     def worded(self, text: str) -> str:
         """As a form's wording, with the cube under its bare name, since the dock is narrow."""
-        cube = self["cube"].value()
+        cube = self._cube_path()
         return super().worded(text.replace(str(cube), cube.name) if cube else text)
 
     def map_request(self, cube: CubeInfo) -> Any:
@@ -92,8 +94,20 @@ class MapForm(Form):
         self.ticked = set(said.get("ticked", ()))
         self.count_advanced()
 
+    def _cube_path(self) -> Path | None:
+        """None too for a layer that has just been removed, which the list has yet to drop."""
+        with suppress(LeafcubeError):
+            return self["cube"].value()
+        return None
+
     def _cube_key(self) -> str:
-        return str(self["cube"].value())
+        return str(self._cube_path())
+
+    def _keep_one_source_of_eto(self, name: str) -> None:
+        """What is entered last counts, since the other may be left from an earlier day."""
+        other = {"eto": "weather", "weather": "eto"}.get(name)
+        if other and self[name].state() and self[other].state():
+            self[other].enter(None)
 
     def _area(self, cube: CubeInfo) -> Path | None:
         choice = self["area"].state()

@@ -9,6 +9,7 @@ from ...core.jobs.requests.demo import DemoRequest, DemoResult
 from ...core.jobs.requests.info import InfoRequest
 from ...core.jobs.requests.inputs import inputs_of
 from ...core.jobs.requests.mapping import (
+    Adapts,
     MapRequest,
     MapResult,
     MatchRequest,
@@ -187,7 +188,7 @@ class MapPanel(QtWidgets.QWidget):
     def _take_several(self, files: list[str]) -> None:
         """A header and its data are one cube."""
         if len({Path(file).with_suffix("") for file in files}) > 1 and self.form.kind is MapRequest:
-            self.screen_wanted.emit("map", {"model": self.form["model"].state(), "cubes": files})
+            self.screen_wanted.emit("map", self.form.states(Adapts) | {"cubes": files})
 
     def _tick(self) -> None:
         self.form.ticked = self.matching.plot.ticked

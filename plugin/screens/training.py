@@ -74,6 +74,7 @@ class TrainingDialog(JobWindow):
         )
         for name, heading in (("spectra", tr("1. Samples")), ("target", tr("2. What to learn"))):
             fields.insertWidget(fields.indexOf(form.row(name)), Message(heading, "strong"))
+        fields.insertSpacing(fields.indexOf(form.row("target")) - 1, 8)
         form.row("buffer").layout().addWidget(self.found)
         form.row("recipe").layout().addWidget(self._recipe_summary)
         advanced = form.fold_the_rest("leave_out", "figures")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry import UNPLACED
+from ...core.cubes.grid import UNPLACED
 from ..qt import QtCore, QtGui
 from ..styles import Style
 

@@ -15,10 +15,14 @@ from qgis.utils import iface, plugins
 
 
 class Session:
-    """What the steps share. `given` holds the texts that were passed to `Qgis.drive`."""
+    """What the steps share. `given` holds the texts that were passed to `Qgis.drive`.
+
+    `answers` gives the button to press for a question that starts with some words.
+    """
 
     def __init__(self, folder, given):
         self.folder, self.given = Path(folder), given
+        self.answers = {}
 
     @property
     def workbench(self):
@@ -61,10 +65,14 @@ class Session:
         wait_until(lambda: self.workbench and self.workbench.host.engine.finding)
 
 
-def dismiss_question(faults):
-    """A question that no step expects would wait for ever."""
+def answer_question(answers, faults):
+    """A question that no step expects would wait for ever, and is a fault."""
     box = QApplication.activeModalWidget()
-    if isinstance(box, QMessageBox):
+    if not isinstance(box, QMessageBox):
+        return
+    if expected := [start for start in answers if box.text().startswith(start)]:
+        box.button(answers.pop(expected[0])).click()
+    else:
         faults.append(f"QGIS asked: {box.text()}\n")
         box.close()
 
@@ -79,10 +87,10 @@ def run_steps(scripts, folder, given):
         sys.excepthook = lambda *fault: faults.extend(traceback.format_exception(*fault))
         iface.mainWindow().setFixedSize(1366, 768)
         iface.mainWindow().move(0, 0)
-        doorman = QTimer(iface.mainWindow())
-        doorman.timeout.connect(lambda: dismiss_question(faults))
-        doorman.start(2000)
         session = Session(folder, given)
+        doorman = QTimer(iface.mainWindow())
+        doorman.timeout.connect(lambda: answer_question(session.answers, faults))
+        doorman.start(300)
         try:
             for step in (step for script in scripts for step in runpy.run_path(script)["STEPS"]):
                 figures = None

@@ -18,6 +18,7 @@ _LEAF_NM = np.arange(400.0, 1001, 2)
 
 def write_survey(folder):
     """Write it all into `folder`. truth.json gives the mean of each plot and field."""
+    folder.mkdir(exist_ok=True)
     random = np.random.default_rng(3)
     scene = farm.simulate_farm(random)
     _write_leaves(folder, random)

@@ -3,12 +3,13 @@ import csv
 import pytest
 from builders.cubes import TRANSFORM
 from builders.driving import drop, finish, press, type_into, wait_until
-from builders.plots import COLUMNS, COVER, ROWS, write_field
+from builders.plots import COLUMNS, COVER, ROWS, write_field, write_plots
 from leafcube.core.jobs.catalogue import JOBS
 from leafcube.core.jobs.requests.inputs import inputs_of
 from leafcube.plugin.geometry import polygon, write_area
 from leafcube.plugin.qt import QtCore, QtWidgets
 from leafcube.plugin.screens.map_panel import MapPanel
+from leafcube.plugin.widgets.labels import Notes
 
 GENERATED = [job for job in JOBS if job.help and job.name not in ("demo", "train")]
 
@@ -80,3 +81,40 @@ def test_every_label_and_button_of_the_dock_is_listed_and_translated(application
     texts = {part.text() for part in parts} - {"", "…"}
     assert "»Sun zenith (°)" in texts
     assert not [text for text in texts if not text.startswith("»")]
+
+
+def test_cubes_dropped_on_the_dock_are_mapped_together_and_a_bad_one_is_named(
+    panel, workbench, field, cover_model, tmp_path
+):
+    drop(panel, field, field.with_suffix(".bil"))
+    assert not workbench.dialogs
+    (tmp_path / "broken.hdr").write_text("ENVI")
+    drop(panel, field, tmp_path / "broken.hdr")
+    dialog = workbench.dialogs["map"]
+    press(dialog.run_button)
+    finish(dialog)
+    assert "not mapped: 1 (broken.hdr)" in dialog.problem.text()
+    (summary,) = dialog.result.maps
+    assert summary.trait == "cover"
+    assert workbench.open("fields").form["map"].value() == summary.path
+
+
+def test_gathering_writes_a_table_though_none_is_named(workbench, tmp_path, results):
+    dialog = workbench.open("spectra", {"spectra": [str(write_plots(tmp_path / "plots.csv"))]})
+    assert not dialog.form["overwrite"].isVisible()
+    press(dialog.run_button)
+    finish(dialog)
+    assert (results / "plots_spectra.csv").is_file() and dialog.next_steps.table_button.isVisible()
+    dialog.form["output"].enter("mine.csv")
+    assert dialog.form["overwrite"].isVisible()
+
+
+def test_a_result_keeps_its_text_and_its_columns():
+    notes = Notes()
+    notes.say("Wrote <b>a&amp;b\n  Units     <i>%1\n  field  mean  <u>\n  A      2     x")
+    assert notes.toPlainText().splitlines() == [
+        "Wrote <b>a&amp;b",
+        "Units: <i>%1",
+        "  field  mean  <u>",
+        "  A      2     x",
+    ]

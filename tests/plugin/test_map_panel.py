@@ -218,3 +218,12 @@ def test_tab_reaches_the_controls_in_reading_order(panel, window):
     wanted += [panel.matching.plot, panel.form.advanced.heading, panel.preview_button]
     assert [each for each in visited if each in wanted] == wanted
     assert visited[-1] is panel.map_button
+
+
+def test_a_weather_table_takes_the_place_of_an_earlier_eto_and_back(panel, tmp_path):
+    choose(panel.form["model"], "water demand")
+    panel.form["eto"].enter("5")
+    drop(panel.form["weather"], tmp_path / "weather.csv")
+    assert panel.form["eto"].state() is None and panel.form["weather"].state()
+    panel.form["eto"].enter("4")
+    assert panel.form["weather"].state() is None and panel.form["eto"].value() == 4

@@ -3,20 +3,31 @@
 import ast
 import json
 import os
-import sys
 from pathlib import Path
 
 import pytest
 from builders.plots import write_gigabyte
 from builders.real_qgis import Qgis, installations, workers_in
+from builders.survey import write_survey
 
 INSIDE = Path(__file__).parent / "inside"
 REQUIRED = os.environ.get("LEAFCUBE_REQUIRE_QGIS") == "1"
-JOURNEY = [INSIDE / f"{name}.py" for name in ("install", "dock", "algorithms", "strain")]
+JOURNEY = ("install", "engine", "dock", "algorithms", "mishaps", "jobs", "strain")
 # Each script ends with the tuple of its steps, and can be imported only inside QGIS.
 STEPS = [
-    name.id for path in JOURNEY for name in ast.parse(path.read_text("utf-8")).body[-1].value.elts
+    name.id
+    for script in JOURNEY
+    for name in ast.parse((INSIDE / f"{script}.py").read_text("utf-8")).body[-1].value.elts
 ]
+
+
+def drive(qgis, scripts, **given):
+    gigabyte = write_gigabyte(qgis.folder / "gigabyte.bil")
+    python = None if REQUIRED else os.environ.get("LEAFCUBE_PYTHON")
+    paths = (INSIDE / f"{script}.py" for script in scripts)
+    record = qgis.drive(*paths, python=python, gigabyte=gigabyte, **given)
+    gigabyte.with_suffix(".bil").unlink()
+    return record
 
 
 @pytest.fixture(
@@ -34,11 +45,14 @@ def journey(qgis, request):
         data = request.getfixturevalue("data")
     except pytest.skip.Exception:
         data = None
-    gigabyte = write_gigabyte(qgis.folder / "gigabyte.bil")
-    python = None if REQUIRED else os.environ.get("LEAFCUBE_PYTHON")
-    record = qgis.drive(*JOURNEY, python=python, data=data, gigabyte=gigabyte, shell=sys.executable)
-    gigabyte.with_suffix(".bil").unlink()
-    return record
+    return drive(qgis, JOURNEY, data=data, survey=write_survey(qgis.folder / "survey"))
+
+
+@pytest.fixture(scope="module")
+def race(qgis, tmp_path_factory):
+    """In a profile of its own, so that it can be run alone."""
+    alone = Qgis(qgis.prefix, tmp_path_factory.mktemp("race"))
+    return figures(drive(alone, ("install", "engine", "race")), "time_a_map")
 
 
 def figures(record, step):
@@ -66,21 +80,22 @@ def test_training_on_real_leaves_never_stalls_the_event_loop(journey, data):
 
 
 @pytest.mark.timed
-@pytest.mark.parametrize("step", ["train", "map_a_gigabyte"])
+@pytest.mark.parametrize("step", ["train", "cancel_and_kill"])
 def test_the_event_loop_never_stalls(journey, step):
     assert figures(journey, step)["stall"] < 0.1
 
 
 @pytest.mark.timed
-def test_the_dock_maps_no_slower_than_the_shell(journey):
-    seconds = figures(journey, "map_a_gigabyte")
-    assert seconds["dock"] <= seconds["shell"]
+def test_the_dock_maps_no_slower_than_the_shell(race):
+    assert race["dock"]["seconds"] <= race["shell"]["seconds"]
 
 
-def test_qgis_exits_cleanly_with_no_heavy_module_and_no_worker(qgis, journey):
+def test_qgis_exits_cleanly_with_no_heavy_module_worker_or_unfinished_map(qgis, journey):
     assert figures(journey, "unload_and_reload")["heavy modules"] == []
     assert journey["exit"] == 0, journey["stderr"]
     assert not workers_in(qgis.folder)
+    left = [path.name for path in (qgis.folder / "results").iterdir()]
+    assert not [name for name in left if name.startswith((".", "unfinished"))]
 
 
 @pytest.mark.timed

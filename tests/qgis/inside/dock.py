@@ -1,8 +1,6 @@
-"""From the first run to a map and its zones. Each step leaves what the next one needs."""
+"""From the sample data to a map and its zones. Each step leaves what the next one needs."""
 
 import math
-import sys
-import time
 from pathlib import Path
 
 import processing
@@ -17,30 +15,6 @@ def on_canvas(row, column):
     source = core.QgsCoordinateReferenceSystem("EPSG:32633")
     to_canvas = core.QgsCoordinateTransform(source, PROJECT.crs(), PROJECT)
     return to_canvas.transform(*plots.centre_of(row, column))
-
-
-def install_the_engine(session):
-    engine, setup = session.workbench.host.engine, session.panel.setup
-    if "python" in session.given:
-        engine.check()
-        assert driving.wait_until(lambda: engine.finding).runtime
-        return None
-    own = {
-        folder: sorted(Path(folder).iterdir())
-        for folder in sys.path
-        if "-packages" in folder and Path(folder).is_dir()
-    }
-    driving.press(setup.install_button)
-    driving.wait_until(setup.log.toPlainText)
-    driving.press(setup.cancel_button)
-    driving.wait_until(setup.install_button.isVisible)
-    started = time.perf_counter()
-    driving.press(setup.install_button)
-    driving.wait_until(lambda: engine.ready or setup.install_button.isVisible(), 1200)
-    assert engine.ready, setup.log.toPlainText()
-    assert own == {folder: sorted(Path(folder).iterdir()) for folder in own}
-    size = sum(path.stat().st_size for path in session.workbench.host.profile.rglob("*"))
-    return {"seconds": time.perf_counter() - started, "megabytes": size / 1e6}
 
 
 def read_the_proxy(session):
@@ -175,7 +149,7 @@ def divide_into_zones(session):
     driving.choose(dialog.form["polygons"], "Beds")
     driving.type_into(dialog.form["zones"], 2)
     driving.finish(dialog)
-    zones, fields = (node.layer() for node in PROJECT.layerTreeRoot().findLayers()[:2])
+    fields, zones = (node.layer() for node in PROJECT.layerTreeRoot().findLayers()[:2])
     assert [each.label() for each in zones.renderer().categories()] == ["Zone 1", "Zone 2"]
     assert fields.featureCount() == 2
     dialog.close()
@@ -187,7 +161,6 @@ def divide_into_zones(session):
 
 
 STEPS = (
-    install_the_engine,
     read_the_proxy,
     try_the_sample_data,
     train,

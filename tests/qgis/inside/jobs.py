@@ -64,6 +64,7 @@ def spectrometer_files_to_a_table_of_plots(session):
     PROJECT.clear()
     dialog, panel = session.workbench.open("train"), session.panel
     dialog.form.enter({"spectra": [], "level": None, "name": None, "output": None})
+    panel.form["cube"].enter(None)
     drop(dialog, survey(session, "leaves"))
     drop(dialog.form["traits"], survey(session, "lab.xlsx"))
     wait_until(lambda: dialog.found.spectra and "W1" in dialog.found.spectra.columns)

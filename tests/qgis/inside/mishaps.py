@@ -176,7 +176,7 @@ def keep_text_that_looks_like_markup(session):
     session.workbench.host.engine.long.logged.emit("in <module> & more")
     logs = iface.mainWindow().findChild(QtWidgets.QDockWidget, "MessageLog")
     texts = logs.findChildren(QtWidgets.QPlainTextEdit)
-    assert any("in <module> & more" in each.toPlainText() for each in texts)
+    assert any("in ‹module› & more" in each.toPlainText() for each in texts)
 
 
 def reopen_a_project_with_a_preview(session):

@@ -3,13 +3,11 @@
 import os
 import signal
 import sys
-import time
 from pathlib import Path
 
 from builders import driving
 from builders.qgis_project import PROJECT, map_from_the_dock
 from builders.real_qgis import workers_in
-from leafcube.plugin.engine.runtime import Runtime
 from qgis import core, utils
 from qgis.PyQt import QtCore, QtWidgets
 from qgis.utils import iface
@@ -17,45 +15,12 @@ from qgis.utils import iface
 HEAVY = ("rasterio", "sklearn", "numba", "scipy", "pyogrio", "h5py")
 
 
-def from_the_shell(session, output):
-    process, started = QtCore.QProcess(), time.perf_counter()
-    arguments = ("map", session.model, session.given["gigabyte"], "-o", output, "--overwrite")
-    shell = Runtime(Path(session.given["shell"]), hidden=("PYTHON", "PROJ_", "GDAL_"))
-    shell.start(process, "-m", "leafcube", *arguments)
-    process.waitForFinished(600_000)
-    assert process.exitCode() == 0, bytes(process.readAllStandardError())
-    return time.perf_counter() - started
-
-
-def map_a_gigabyte(session):
+def open_a_gigabyte(session):
     PROJECT.clear()
-    panel, canvas = session.panel, iface.mapCanvas()
-    with driving.StallWatch() as opening:
-        driving.drop(panel.form["cube"], session.given["gigabyte"])
-        driving.adapt(panel)
-        driving.wait_until(PROJECT.count)
-    dock, shell, previews, watches = [], [], [], []
-    for _ in range(3):
-        driving.pause(0.5)
-        driving.wait_until(lambda: not canvas.isDrawing())
-        shell.append(from_the_shell(session, session.folder / "shell.tif"))
-        with driving.StallWatch() as watch:
-            started = time.perf_counter()
-            driving.press(panel.preview_button)
-            driving.wait_until(lambda: PROJECT.mapLayersByName("Preview: cover (%)"))
-            previews.append(time.perf_counter() - started)
-            driving.pause(0.5)
-            started = time.perf_counter()
-            map_from_the_dock(session)
-            dock.append(time.perf_counter() - started)
-            driving.pause(0.5)
-        watches.append(watch)
-    return {
-        **{"dock": min(dock), "shell": min(shell), "preview": min(previews)},
-        "stall": max(watch.longest_s for watch in watches),
-        "by the clock": max(watch.by_the_clock_s for watch in watches),
-        "opening": opening.longest_s,
-    }
+    driving.drop(session.panel.form["model"], session.model)
+    driving.drop(session.panel.form["cube"], session.given["gigabyte"])
+    driving.adapt(session.panel)
+    driving.wait_until(PROJECT.count)
 
 
 def cancel_and_kill(session):
@@ -72,7 +37,10 @@ def cancel_and_kill(session):
         driving.finish(panel)
         assert said in panel.outcome.text()
         driving.wait_until(lambda: set(results.iterdir()) == before, 10)
-    map_from_the_dock(session)
+    with driving.StallWatch() as watch:
+        map_from_the_dock(session)
+        driving.pause(0.5)
+    return {"stall": watch.longest_s, "by the clock": watch.by_the_clock_s}
 
 
 def map_real_cubes(session):
@@ -139,9 +107,25 @@ def unload_and_reload(session):
     return {"heavy modules": [name for name in HEAVY if name in sys.modules]}
 
 
+def quit_during_a_job(session):
+    """QGIS asks first. The second time, when these steps have ended, the answer is yes."""
+    panel, results = session.panel, session.folder / "results"
+    panel.form["output"].enter("unfinished.tif")
+    driving.press(panel.map_button)
+    driving.wait_until(lambda: list(results.glob(".leafcube-draft-*/*")))
+    os.kill(session.workbench.host.engine.long.process_id, signal.SIGSTOP)
+    PROJECT.clear()
+    buttons = QtWidgets.QMessageBox.StandardButton
+    session.answers["A Leafcube job is still running"] = buttons.No
+    iface.actionExit().trigger()
+    assert not session.answers and panel.runner.running
+    session.answers["A Leafcube job is still running"] = buttons.Yes
+
+
 STEPS = (
-    map_a_gigabyte,
+    open_a_gigabyte,
     cancel_and_kill,
     map_real_cubes,
     unload_and_reload,
+    quit_during_a_job,
 )
