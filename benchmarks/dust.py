@@ -10,11 +10,24 @@ from dataclasses import replace
 
 import numpy as np
 import progeosail
-from canopy import CAMERA, SATELLITE, SIMULATORS, Angers, painted, seen_by, show, split_angers
+from canopy import (
+    CAMERA,
+    CHLOROPHYLL,
+    SATELLITE,
+    SIMULATORS,
+    Angers,
+    painted,
+    seen_by,
+    show,
+    split_angers,
+    trained,
+)
 from leafcube.core.canopy.dust import add_dust
 from leafcube.core.models.adapting import Sight
 from leafcube.core.models.fitting import Goal, fit_model
 from leafcube.core.models.model import Model
+from leafcube.core.spectra.columns import column_numbers
+from leafcube.core.spectra.samples import Samples
 from leafcube.core.training.recipe import load_recipe
 from real_data import private_cache, real_data
 from simulators.canopies import CANOPY_SEED, WAVELENGTHS_NM, soil_of
@@ -22,12 +35,15 @@ from simulators.canopies import CANOPY_SEED, WAVELENGTHS_NM, soil_of
 MOST_G_M2, EACH = 6.0, 6
 
 
-def dust_model(angers: Angers) -> Model:
-    leaves = angers.training
+def dusted(leaves: Samples) -> Samples:
     dust = np.random.default_rng(0).uniform(0, MOST_G_M2, len(leaves))
     dusty, _ = add_dust(leaves.bands.centres_nm, leaves.reflectance, leaves.reflectance, dust)
-    leaves = replace(leaves, reflectance=dusty, columns={"dust": tuple(map(str, dust))})
-    return fit_model(leaves, Goal("dust", load_recipe("dust")))[0]
+    columns = {**leaves.columns, "dust": tuple(map(str, dust))}
+    return replace(leaves, reflectance=dusty, columns=columns)
+
+
+def dust_model(angers: Angers) -> Model:
+    return fit_model(dusted(angers.training), Goal("dust", load_recipe("dust")))[0]
 
 
 def dusty_leaves(angers: Angers) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -53,13 +69,13 @@ def field(reflectance: np.ndarray, transmittance: np.ndarray, number: int) -> np
 
 
 def recovered(
-    model: Model, sight: Sight, spectra: np.ndarray, dust: np.ndarray
+    model: Model, sight: Sight, spectra: np.ndarray, truth: np.ndarray
 ) -> dict[str, float]:
     value, half_width, _ = painted(model, sight, seen_by(sight.bands, spectra), mask=True)
     mapped = np.isfinite(value)
-    errors = (value - dust)[mapped]
+    errors = (value - truth)[mapped]
     return {
-        "R²": 1 - np.mean(errors**2) / dust[mapped].var(),
+        "R²": 1 - np.mean(errors**2) / truth[mapped].var(),
         "RMSE": np.sqrt(np.mean(errors**2)),
         "bias": errors.mean(),
         "covered %": 100 * np.mean(np.abs(errors) <= half_width[mapped]),
@@ -80,6 +96,12 @@ def main() -> None:
         show("single leaves", recovered(model, Sight(bands, "leaf"), optics[0], dust))
         for name, spectra in scenes.items():
             show(name, recovered(model, Sight(bands, "canopy"), spectra, dust))
+
+    print(f"Chlorophyll (µg/cm²) of the dusty field 1, {CAMERA}")
+    truth = np.tile(column_numbers(angers.test.columns, CHLOROPHYLL), EACH)
+    for name, leaves in (("dusty", dusted(angers.training)), ("clean", angers.training))[:most]:
+        found = trained(leaves, CHLOROPHYLL), Sight(CAMERA, "canopy"), scenes["field 1"], truth
+        show(f"trained on {name} leaves", recovered(*found))
 
 
 if __name__ == "__main__":
