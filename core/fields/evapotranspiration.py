@@ -173,6 +173,7 @@ def _fill_gaps(weather: Weather, eto_mm: Floats, notes: list[str]) -> Floats:
         raise LeafcubeError(
             f"{weather.path} has no weather for {listing(missing, 5)}: too many days to estimate. "
             "Fill them in, or choose other days with --start and --end."
+            + "".join(f" {note}" for note in weather.faults)
         )
     notes.append(f"No weather for {listing(missing)}: ETo was interpolated from the days around.")
     return np.interp(np.arange(len(eto_mm)), known, eto_mm[known])

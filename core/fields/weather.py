@@ -12,6 +12,7 @@ from ..spectra.cells import is_number, listing
 from ..spectra.tables import Table, read_tables
 from .dates import NO_YEAR, read_days
 from .weather_columns import VARIABLES, Column, find_columns, stated_elevation_m
+from .weather_faults import false_zeros
 
 MAX_ROWS = 100_000
 MAX_DAYS = 366
@@ -34,6 +35,7 @@ class Weather:
     """Every day of a period. `values` has all `VARIABLES`, with NaN where the table is silent.
 
     `lines` gives each day's line in the file, or 0. `columns` are those that the table has.
+    `faults` are those of the `notes` that name zeros which were read as missing values.
     """
 
     path: Path
@@ -42,6 +44,7 @@ class Weather:
     values: dict[str, Floats]
     columns: dict[str, Column]
     notes: tuple[str, ...]
+    faults: tuple[str, ...]
 
     def refuse(self, key: str, wrong: Flags, why: str) -> None:
         """Stop at the first day where the variable is `wrong`, and suggest its other units."""
@@ -114,6 +117,7 @@ def _weather_in(table: Table, period: Period) -> Weather:
     lines = dict(zip(places, table.lines, strict=True))
     notes = [f"Read the worksheet {table.name}."] if table.sheet else []
     notes += table.notes
+    faults = _drop_false_zeros(values, columns, days)
     if len(lines) < len(places):
         notes.append(f"{path.name} repeats some days. Each was counted once.")
     used = {
@@ -126,7 +130,7 @@ def _weather_in(table: Table, period: Period) -> Weather:
     if taken := [f'"{each.heading}" as {each.unit.label}' for each in unsaid if not each.stated]:
         notes.append(f"Without a unit in the heading, read {listing(taken)}.")
     day_lines = tuple(lines.get(place, 0) for place in range(len(days)))
-    weather = Weather(path, days, day_lines, values, columns, tuple(notes))
+    weather = Weather(path, days, day_lines, values, columns, (*notes, *faults), tuple(faults))
     _check(weather)
     return weather
 
@@ -172,6 +176,21 @@ def _by_day(table: Table, column: Column, places: list[int], days: tuple[date, .
         else:
             values[place], rows[place] = value, row
     return values
+
+
+def _drop_false_zeros(
+    values: dict[str, Floats], columns: dict[str, Column], days: tuple[date, ...]
+) -> list[str]:
+    """Make a logger's zeros missing values, and give a note for each set of days."""
+    headings: dict[str, list[str]] = {}
+    for key, false in false_zeros(values, columns).items():
+        values[key][false] = np.nan
+        if when := listing([day_name(days[day]) for day in np.flatnonzero(false)]):
+            headings.setdefault(when, []).append(f'"{columns[key].heading}"')
+    return [
+        f"On {when}, 0 under {listing(names)} was read as a missing value."
+        for when, names in headings.items()
+    ]
 
 
 def _check(weather: Weather) -> None:

@@ -135,6 +135,8 @@ _OTHER = re.compile(
 )
 # What loggers and archives write for a missing value, beside those that any table may hold.
 _MISSING = (-99, -99.9, -99.99, -999.9, -9999.9, 99.99, 999.9, 9999.9)
+# These are missing values only where they cannot be readings: 99 may be a humidity.
+_CODES = (99, 99.9, 999, 6999, 7999, 8888, 9999, 32767, 65535, 99999, 999999)
 _ELEVATION = re.compile(
     r"^\W{0,3}(?:elevation|altitude)\b.{0,99}?(?<![\d.,])(-?\d+(?:\.\d+)?) ?(m|met\w+|ft|feet)\b",
     re.IGNORECASE | re.MULTILINE,
@@ -176,7 +178,9 @@ def find_columns(table: Table, besides: Sequence[str]) -> dict[str, Column]:
     for key, (first, *others) in alike.items():
         rivals = [each for each in others if not _is_second_choice(first, each)]
         if key == "rh":  # read in the morning and in the afternoon
-            mean = np.mean([each.values for each in alike[key]], axis=0)
+            readings = np.array([each.values for each in alike[key]])
+            # A failed reading's 0 must stay in sight, and not halve the mean.
+            mean = np.where(readings.all(axis=0), readings.mean(axis=0), 0)
             first = replace(first, values=mean, others=tuple(each.heading for each in others))
         elif rivals and key != "rain":  # precipitation, and then the part of it that was rain
             raise LeafcubeError(
@@ -234,10 +238,11 @@ def _read(table: Table, heading: str, variable: Variable) -> Column:
         )
     used = unit or variable.units[0]
     tenths = 0.1 if re.search(r"(?<![\d.])0\.1\b|tenths", words) else 1.0
-    values = table.numbers(heading)
-    values = np.where(
-        np.isin(values, _MISSING), np.nan, values * tenths * used.factor + used.offset
-    )
+    written = table.numbers(heading)
+    values = written * tenths * used.factor + used.offset
+    low, high = variable.span
+    is_code = np.isin(np.abs(written), _CODES) & ((values < low) | (values > high))
+    values[np.isin(written, _MISSING) | is_code] = np.nan
     if variable.units is _PERCENT and not (values > 1).any():
         values = 100 * values
     # FAO-56's "u2" and NASA POWER's "WS2M" are in m/s by definition.

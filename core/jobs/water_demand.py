@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..cubes.opening import open_cube
 from ..cubes.reflectance import as_reflectance
 from ..cubes.vector_files import files_of
 from ..errors import LeafcubeError, blame
+from ..fields.dates import NO_YEAR
 from ..fields.demand import Budget, DemandPainter, KcLine, ndvi_bands
 from ..fields.weather import MAX_DAYS, Period, day_name, read_weather
 from ..mapping.engine import Pass, write_maps
@@ -131,6 +132,12 @@ def _account(request: WaterDemandRequest, cube: Cube) -> _Account:
         notes.append(f"One image gave the Kc of {len(names)} days. See --start and --end.")
     rain_mm = request.rain or fallen_mm * (request.rain_share or 0)
     span = " to ".join(dict.fromkeys((names[0], names[-1])))
+    if cube.day_of_year and _days_apart(cube.day_of_year, weather.days) > _LONG_PERIOD_DAYS:
+        taken = day_name(date(NO_YEAR, 1, 1) + timedelta(min(cube.day_of_year, 365) - 1))
+        notes.append(
+            f"The weather is of {span}, but the cube was taken in another season, about {taken}. "
+            "Its Kc may not hold then. Check the table, --start and --end."
+        )
     methods = Counter(daily.methods)
     source = ", ".join(
         f"{count} {name}" if len(methods) > 1 else name for name, count in methods.items()
@@ -139,6 +146,12 @@ def _account(request: WaterDemandRequest, cube: Cube) -> _Account:
     table = ResultTable("Reference evapotranspiration", ("Day", "ETo (mm)", "Method"), tuple(rows))
     budget = Budget(float(daily.eto_mm.sum()), rain_mm, len(names), span)
     return _Account(budget, f"{span}; {source}", (table,), tuple(notes))
+
+
+def _days_apart(day_of_year: int, days: tuple[date, ...]) -> int:
+    """From a day of any year to the nearest of `days`."""
+    steps = (abs(day.timetuple().tm_yday - day_of_year) for day in days)
+    return min(min(step, 366 - step) for step in steps)
 
 
 def _day(text: str | None, field: str) -> date | None:

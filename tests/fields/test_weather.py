@@ -126,6 +126,62 @@ def test_order_repeats_gaps_and_periods(eto):
         eto(week(), period=Period(days=8))
 
 
+def five_days(header, usual, third, month=7):
+    rows = (f"2023-{month:02}-0{day},{third if day == 3 else usual}" for day in range(1, 6))
+    return "\n".join([f"date,{header}", *rows])
+
+
+SUMMER = ("tmin,tmax,rh,rs,wind", "15,28,50,24,2.5")
+
+
+@pytest.mark.parametrize(
+    ("header", "usual", "logged", "blank"),
+    [
+        (*SUMMER, "0,0,0,0,0", ",,,,"),
+        (*SUMMER, "0,0,50,24,2.5", ",,50,24,2.5"),
+        (*SUMMER, "0,28,50,24,2.5", ",28,50,24,2.5"),
+        (*SUMMER, "15,28,0,24,2.5", "15,28,,24,2.5"),
+        (*SUMMER, "15,28,50,0,0", "15,28,50,,"),
+        (*SUMMER, "-99,9999,999,9999,99.9", ",,,,"),
+        ("tmin,tmax,rh,rs,wind,wind height", "-2,3,90,15,1,10", "0,0,0,0,0,0", ",,,,,"),
+        ("tmin,tmax,RH I,RH II", "15,28,80,40", "15,28,80,0", "15,28,,"),
+        ("tmin,tmax,rh", "15,28,0.5", "15,28,9999", "15,28,"),
+        ("tmin (F),tmax (F)", "60,85", "0,0", ","),
+        ("tmin,tmax", "4,11", "0,0", ","),
+        ("eto", "5", "0", ""),
+    ],
+)
+def test_a_loggers_zeros_and_codes_are_missing_values(eto, header, usual, logged, blank):
+    found, right = (eto(five_days(header, usual, third)) for third in (logged, blank))
+    assert found.eto_mm == pytest.approx(right.eto_mm)
+    assert found.methods == right.methods
+
+
+def test_a_sensor_that_is_stuck_at_zero_is_left_out_and_named(eto, tmp_path):
+    right = eto(five_days("tmin,tmax,wind", "15,28,2", "15,28,2"))
+    found = eto(five_days(SUMMER[0], "15,28,0,0,2", "15,28,0,0,2"))
+    assert found.eto_mm == pytest.approx(right.eto_mm)
+    assert '0 under "rh", "rs" was read' in read_weather(tmp_path / "weather.csv", ALL).notes[-1]
+    with pytest.raises(LeafcubeError, match=r'too many days.*0 under "tmin"'):
+        eto(five_days(SUMMER[0], "0,0,0,0,0", SUMMER[1]))
+
+
+@pytest.mark.parametrize(
+    ("header", "usual", "third"),
+    [
+        ("tmin,tmax,rh,sunshine,wind,rain", "-3,2,90,1,1,2", "0,0,99,0,0,0"),
+        ("tmin,tmax,dew,rs (MJ/m2)", "-8,-1,-9,0.4", "-5,0,0,0"),
+        ("tmin,tmax", "-2,3", "0,0"),
+        ("tmin,tmax", "7,16", "0,12"),
+        ("eto (mm)", "0.4", "0"),
+    ],
+)
+def test_a_winter_days_zeros_are_weather(tmp_path, header, usual, third):
+    weather = read_weather(save(tmp_path / "w.csv", five_days(header, usual, third, 1)), ALL)
+    read = [weather.values[key][2] for key in weather.columns]
+    assert read == [float(cell) for cell in third.split(",")]
+
+
 def test_the_tables_own_eto_comes_first(eto):
     found = eto("date,ET0 (in),tmin,tmax\n2023-07-03,0.2,1,2\n2023-07-04,,13,23")
     assert found.eto_mm == pytest.approx([5.08, WEEK_MM[1]], rel=1e-3)

@@ -76,6 +76,22 @@ def test_fao_56s_worked_day_takes_its_latitude_from_the_cube(tmp_path):
     assert bands[0] == pytest.approx(3.88, abs=0.005)
 
 
+@pytest.mark.parametrize(
+    ("taken", "day", "is_noted"),
+    [
+        ("2023-06-22", "2023-12-01", True),
+        ("2023-06-22", "2023-07-15", False),
+        ("2023-12-25", "2024-01-05", False),
+    ],
+)
+def test_weather_of_another_season_than_the_cubes_is_noted(tmp_path, taken, day, is_noted):
+    cube = write_cube(tmp_path / "cube.img", GRID, canopy(NDVI))
+    cube.write_text(f"{cube.read_text()}acquisition time = {taken}\n")
+    (tmp_path / "w.csv").write_text(f"date,eto\n{day},4\n")
+    request = WaterDemandRequest(cube=cube, weather=tmp_path / "w.csv", output=tmp_path / "w.tif")
+    assert any("another season" in note for note in run(request).notes) == is_noted
+
+
 def test_totals_and_rain(tmp_path):
     weather = tmp_path / "w.csv"
     weather.write_text(WEATHER)
