@@ -28,7 +28,7 @@ from ..models.card import ModelCard
 from ..models.model import Model
 from ..models.opening import open_model
 from ..outputs import check_output
-from ..spectra.from_arrays import samples_from_arrays
+from ..spectra.from_arrays import as_numbers, samples_from_arrays
 from ..spectra.samples import Level, Samples
 from . import catalogue
 from .gather import gather_samples
@@ -42,6 +42,25 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 AnyPath = str | PathLike[str]
+
+_GIVE = {
+    "samples": "Give what read_spectra(path) or make_spectra(reflectance, wavelengths_nm) returns.",
+    "target": (
+        "Give a column's name or a formula. Values go in a column, as in "
+        'train(make_spectra(reflectance, wavelengths_nm, {"chl": values}), "chl").'
+    ),
+    "cube": (
+        "Give a path, or open_cube(array, wavelengths_nm) for an array of (rows, columns, bands)."
+    ),
+    "mask": (
+        "Give True to map vegetation alone, or False to map other pixels too. To leave out "
+        'polygons, use run("map", ..., mask=path), or area=path to keep them. To leave out pixels '
+        "of an array, set them to NaN."
+    ),
+    "model": "Give what train or open_model returns.",
+    "path": "Give the name of the file to write.",
+    "what": "Give a model, or what map_cube returns.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +99,12 @@ def make_spectra(
     columns: Mapping[str, ArrayLike] | None = None,
     fwhm_nm: ArrayLike | None = None,
 ) -> Samples:
-    """Spectra from (samples, bands) reflectance from 0 to 1, with a value a sample in `columns`."""
-    return samples_from_arrays(reflectance, wavelengths_nm, columns or {}, fwhm_nm)
+    """Spectra from (samples, bands) reflectance from 0 to 1.
+
+    `columns` is a dictionary or a DataFrame, with a value a sample under each name.
+    """
+    named = {} if columns is None else columns
+    return samples_from_arrays(reflectance, wavelengths_nm, named, fwhm_nm)
 
 
 def open_cube(
@@ -95,13 +118,22 @@ def open_cube(
     `overrides` are `wavelengths`, `scale`, `nodata` and `bad_bands`, as on the command line.
     """
     _check_names(overrides, ("wavelengths", "scale", "nodata", "bad_bands"))
-    if isinstance(cube, np.ndarray) != (wavelengths_nm is not None):
+    is_file = isinstance(cube, str | PathLike)
+    if is_file == (wavelengths_nm is not None):
         raise LeafcubeError("Give wavelengths_nm with an array, and not with a file.")
-    if wavelengths_nm is not None:
-        return cubes.cube_from_array(
-            typing.cast(np.ndarray, cube), wavelengths_nm, fwhm_nm, Overrides(**overrides)
+    if wavelengths_nm is None:
+        return cubes.open_cube(Path(typing.cast(str, cube)), Overrides(**overrides))
+    centres_nm = as_numbers(wavelengths_nm, "wavelengths_nm")
+    shape = np.shape(typing.cast(np.ndarray, cube))
+    if len(shape) == 3 and shape[2] != centres_nm.size:
+        axis = shape.index(centres_nm.size) if centres_nm.size in shape else None
+        advice = "Give one a band." if axis is None else f"Give np.moveaxis(array, {axis}, -1)."
+        raise LeafcubeError(
+            f"A cube must be (rows, columns, bands), but the array's shape is {shape} and there "
+            f"are {centres_nm.size} wavelengths. {advice}"
         )
-    return cubes.open_cube(Path(typing.cast(str, cube)), Overrides(**overrides))
+    array = typing.cast(np.ndarray, cube)
+    return cubes.cube_from_array(array, centres_nm, fwhm_nm, Overrides(**overrides))
 
 
 def train(samples: Samples, target: str, **options: Any) -> Model:
@@ -126,18 +158,23 @@ def train(samples: Samples, target: str, **options: Any) -> Model:
         "seed",
     )
     _check_names(options, known)
+    _check_kind("samples", samples, Samples)
+    _check_kind("target", target, str)
     request = _request(TrainRequest, {"spectra": (), "output": "", "target": target, **options})
     return fit_model(samples, goal_of(request))[0]
 
 
 def save_model(model: Model, path: AnyPath, overwrite: bool = False) -> None:
     """Write a `.leafcube` file."""
+    _check_kind("model", model, Model)
+    _check_kind("path", path, str, PathLike)
     check_output(Path(path), (), overwrite)
     write_archive(Path(path), model)
 
 
 def predict(model: Model | AnyPath, samples: Samples, level: Level | None = None) -> Prediction:
     """Each spectrum's `value`, `uncertainty` and `status`."""
+    _check_kind("samples", samples, Samples)
     request = _request(PredictRequest, {"model": "", "spectra": (), "output": "", "level": level})
     return predict_samples(_model(model), samples, request.level)
 
@@ -147,17 +184,20 @@ def map_cube(
 ) -> Map:
     """A map in memory. For a GeoTIFF, streamed in bounded memory, use `run("map", ...)`.
 
+    `mask` is a flag: False maps everything, as `--no-mask` does.
     Options are `scene`, `leaf_area`, `leaf_angle`, `soil`, `sun_zenith`, `min_ndvi`, `classes` and
     `class_field`.
     """
     adapting = ("scene", "leaf_area", "leaf_angle", "soil", "sun_zenith", "min_ndvi")
     _check_names(options, (*adapting, "classes", "class_field"))
+    _check_kind("cube", cube, Cube, str, PathLike)
+    _check_kind("mask", mask, bool, np.bool_)
     request = _request(MapRequest, {"model": "", "cubes": (), "output": "", **options})
     overlays = Overlays(classes=request.classes, class_field=request.class_field)
     cube = as_reflectance(cube if isinstance(cube, Cube) else open_cube(cube))
     scene = scene_for([cube], request)
     fitted, notes = fit_to_map(_model(model), scene)
-    rules = Rules(mask, min_ndvi=request.min_ndvi)
+    rules = Rules(bool(mask), min_ndvi=request.min_ndvi)
     indexes, (painter,) = Task(
         scene.sight.bands, scene.indexes[0], (fitted,), ("",), rules, overlays
     ).painters(cube)
@@ -175,6 +215,7 @@ def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":
     from ..reports.map_report import colour_limits
     from ..reports.validation_figures import validation_figures
 
+    _check_kind("what", what, Map, Model)
     if isinstance(what, Model) and not (what.fitted and what.card.validation):
         raise LeafcubeError("This model has no held-out predictions of its own to draw.")
     if figure is None:
@@ -191,7 +232,13 @@ def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":
 
 
 def _model(model: Model | AnyPath) -> Model:
+    _check_kind("model", model, Model, str, PathLike)
     return model if isinstance(model, Model) else open_model(Path(model))
+
+
+def _check_kind(name: str, value: object, *kinds: type) -> None:
+    if not isinstance(value, kinds):
+        raise LeafcubeError(f"{name} cannot be of type {type(value).__name__}. {_GIVE[name]}", name)
 
 
 def _check_names(options: Mapping[str, Any], known: Sequence[str]) -> None:
@@ -208,14 +255,23 @@ def _request(kind: type, options: Mapping[str, Any]) -> Any:
     values = {}
     for name, value in options.items():
         each = inputs[name]
-        if each.choices and value is not None and value not in each.choices:
+        if value is None:
+            continue
+        if each.choices and not (isinstance(value, str) and value in each.choices):
             raise LeafcubeError(f"{name} must be {' or '.join(each.choices)}, not {value!r}.", name)
         if isinstance(value, Mapping):
             value = [f"{key}={setting}" for key, setting in value.items()]
-        if value is not None and (each.many or each.pair):
-            values[name] = tuple(
-                map(each.kind, [value] if isinstance(value, str | PathLike) else value)
-            )
-        elif value is not None:
-            values[name] = each.kind(value)
+        try:
+            if each.many or each.pair:
+                several = [value] if isinstance(value, str | PathLike) else value
+                values[name] = tuple(map(each.kind, several))
+            else:
+                values[name] = each.kind(value)
+        except (TypeError, ValueError) as error:
+            one = {Path: "a file's path", bool: "True or False"}.get(each.kind, "a number")
+            raise LeafcubeError(
+                f"{name} cannot be this {type(value).__name__}. Give "
+                f"{'two numbers' if each.pair else one}.",
+                name,
+            ) from error
     return kind(**values)
