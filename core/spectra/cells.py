@@ -14,6 +14,8 @@ MISSING = frozenset(
 FILL_VALUES = (-999.0, -9999.0, -99999.0, -32768.0)
 FORMULA = re.compile(r"'*[=+\-@]")
 
+# A column that yielded its name to a lab sheet's is "chl (spectra)", and no longer "chl".
+_BRACKET = r"(?!\(spectra\))[(\[][^(\[]*[)\]]\s*"
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NUMERAL = re.compile(r"([+\-−]?)([0-9.,][0-9.,'’ \xa0\u202f]{0,60})([eE][+-]?[0-9]+)?\s?%?")
@@ -107,14 +109,24 @@ def name_key(name: str) -> str:
 
 def find_name(names: Iterable[str], wanted: str) -> str | None:
     """The one of `names` that is `wanted`, but for case, spacing or units in brackets."""
-    names = list(names)
+    same = _named(list(names), wanted)
+    return same[0] if len(same) == 1 else None
+
+
+def _named(names: Sequence[str], wanted: str) -> list[str]:
+    """Those of `names` that are `wanted`, by the strictest spelling that finds any."""
     if wanted in names:
-        return wanted
-    for tidy in (str.strip, lambda name: re.sub(r"[(\[][^(\[]*[)\]]\s*$", "", name)):
-        same = [name for name in names if name_key(tidy(name)) == name_key(wanted)]
-        if same:
-            return same[0] if len(same) == 1 and name_key(wanted) else None
-    return None
+        return [wanted]
+
+    def key_of(name: str) -> str:
+        # "N (%)" is no nearer to "N" than "N (mg/g)" is.
+        return name_key(re.sub(r"(?<=[(\[])%", "percent", name))
+
+    key = key_of(wanted)
+    for ending in ("$", f"{_BRACKET}$", f"{_BRACKET}{_BRACKET}$") if key else ():
+        if same := [name for name in names if key_of(re.sub(ending, "", name)) == key]:
+            return same
+    return []
 
 
 def listing(names: Sequence[str], most: int = 8) -> str:
@@ -127,6 +139,8 @@ def no_such_column(names: Sequence[str], wanted: str) -> str:
     """The end of a message about a column that is not there."""
     if not names:
         return f'no column "{wanted}", nor any other. Join a lab sheet with --traits.'
+    if same := [f'"{name}"' for name in _named(names, wanted)]:
+        return f'{len(same)} columns called "{wanted}". Name one in full: {listing(same)}.'
     keys = {name_key(name)[:80]: name for name in names[:500]}
     key = name_key(wanted)[:80]
     near = get_close_matches(key, keys, 1) or [each for each in keys if key and key in each]

@@ -19,6 +19,7 @@ _LOGGED = re.compile("smp|avg|min|max|tot|std|wvc|tmn|tmx|etsz|rso")
 _UNITS = re.compile(
     r"[(\[].*[)\]]|.*[/%°²].*|units?:?|-|[nµμumck]?[mg]|[kh]?pa|h|deg ?[cf]?|[ck]|fraction|percent"
     r"|[µμum]?[gjw] c?m.?-?2.*|y+-m+-d+"
+    r"|[cdm]m\^?2|m\^?2|sq\.? ?[cdm]?m|gm|grams?|ppm|[µμumn]?(g|mol)[ .·]([cd]?m|k?g)\^?[−-][12].*"
     r"|mph|kph|knots?|kts?|in|inch(es)?|mbar|mb|hours?|f|celsius|fahrenheit",
     re.IGNORECASE,
 )

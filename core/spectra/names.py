@@ -18,6 +18,8 @@ _REPLICATES = tuple(
         ),
     )
 )
+_FIVE_DIGITS = "0[0-9]{4}"
+_PADDED = re.compile(r"(.*[^0-9/])([0-9]{3,5})")
 
 
 def plain(name: str) -> str:
@@ -28,9 +30,29 @@ def plain(name: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def loose(name: str) -> str:
-    """A name's words and numbers, whatever separates them, without leading zeros."""
+    """A name's words and numbers, whatever separates them, without leading zeros.
+
+    A count of files keeps its zeros: leaf00007 is the eighth file, and need not be of leaf 7.
+    """
     words = re.findall(r"[0-9]+|[^\W\d_]+", plain(name))
-    return " ".join(word.lstrip("0") or "0" for word in words)
+    return " ".join(
+        word if place and re.fullmatch(_FIVE_DIGITS, word) else word.lstrip("0") or "0"
+        for place, word in enumerate(words)
+    )
+
+
+def counts_files(names: Sequence[str]) -> set[str]:
+    """The names that end in an instrument's count of its files.
+
+    That has five digits, or is an extension as in leaf.007, or runs from 000 or 0000.
+    """
+    ends = {name: found for name in set(names) if (found := _PADDED.fullmatch(plain(name)))}
+    from_zero = {found[1] for found in ends.values() if not int(found[2])}
+    return {
+        name
+        for name, found in ends.items()
+        if found[1] in from_zero or re.search(rf"{_FIVE_DIGITS}$|[^\W\d]\.[0-9]{{3}}$", found[0])
+    }
 
 
 def _without_folder(name: str) -> str:
@@ -59,15 +81,28 @@ def rows_by_name(
                 return tuple(index[spelling(name)])
         return () if "/" in name else tuple(indexes[-1].get(loose(name), ()))
 
-    found = {name: find(name) for name in dict.fromkeys(ours)}
+    counted = counts_files(ours)
+
+    def find_for(name: str, stem: str) -> tuple[int, ...]:
+        """A count of files fits only the same digits, so that leaf_0007 is not "Leaf 7"."""
+        rows = find(stem)
+        if name in counted and _last_number(stem) == (count := _last_number(name)):
+            return tuple(row for row in rows if _last_number(theirs[row]) == count)
+        return rows
+
+    found = {name: find_for(name, name) for name in dict.fromkeys(ours)}
     subdivided = {loose(name).rpartition(" ")[0] for name in theirs}
     for name in [name for name, rows in found.items() if replicates and not rows]:
         stems = _stems(name, len(folders[_without_folder(name)]) == 1)
-        rows = next(filter(None, map(find, stems)), ())
+        rows = next(filter(None, (find_for(name, stem) for stem in stems)), ())
         # In a sheet of 3, 3_1 and 3_2, sample 3_4 has no row: it is not a repeat of 3.
         if rows and loose(theirs[rows[0]]) not in subdivided:
             found[name] = rows
     return [found[name] for name in ours]
+
+
+def _last_number(name: str) -> list[str]:
+    return re.findall("[0-9]+", plain(name))[-1:]
 
 
 def _stems(name: str, folder_is_optional: bool) -> Iterator[str]:

@@ -7,8 +7,9 @@ from itertools import combinations
 
 from .cells import find_name, name_key, to_number
 from .columns import Columns
+from .file_numbers import by_file_number
 from .headings import find_id, is_label
-from .names import loose, plain, rows_by_name
+from .names import loose, rows_by_name
 
 _MAX_KEY_COLUMNS = 60
 _MAX_SHARED_COLUMNS = 6
@@ -109,6 +110,8 @@ def _pairings(
     """Every way to join, the likeliest first."""
     first = find_id(sheet) or next(iter(sheet))
     yield Pairing((first,), sheet[first], [()] * len(ids))
+    for keys, rows in by_file_number(ids, sheet):
+        yield Pairing(keys, sheet[keys[0]], rows)
     parts = [name for name in sheet if names_part(name)]
     # Sample numbers also match a column of counts or readings by chance.
     numbered = all(name.isdecimal() for name in ids)
@@ -124,8 +127,10 @@ def _pairings(
             theirs = _together([(title,) * len(cells), cells])
             yield Pairing((name,), theirs, rows_by_name(ids, theirs))
         for part in parts:
-            if part != name and not numbered:
-                theirs = _together([cells, sheet[part]])
+            # 1 under "Rep" is the end of T0_1, T0_R1 or T0_rep1.
+            word = _first_word(part)
+            for label in ("", word[:1], word) if part != name and not numbered else ():
+                theirs = _together([cells, _after(label, sheet[part]) if label else sheet[part]])
                 yield Pairing((name, part), theirs, rows_by_name(ids, theirs))
     ours = {name: columns[own] for name, own in shared.items() if not _is_measured(sheet[name])}
     for name, column in ours.items():
@@ -139,16 +144,24 @@ def _pairings(
 
 
 def _by_bare_numbers(ids: Sequence[str], heading: str, cells: Sequence[str]) -> Iterator[Pairing]:
-    """The pairing in which 7 under "Leaf no." is the sample leaf_7, or "Plot 7" is the sample 7."""
-    word = loose(heading).partition(" ")[0]
-    # An instrument's own count of its files, as in leaf00007, is not the leaf's number.
-    if not any(re.search(rf"{word}[\W_]?0[0-9]{{4}}$", plain(name)) for name in ids):
-        ours, theirs = (
-            [f"{word} {name}" if name.isdecimal() else name for name in side]
-            for side in (ids, cells)
-        )
-        if (ours == list(ids)) != (theirs == list(cells)):
-            yield Pairing((heading,), cells, rows_by_name(ours, theirs))
+    """The pairings in which 7 under "Leaf no." is leaf_7, or "Plot 7" or P7 is the sample 7."""
+    word = _first_word(heading)
+    ours, theirs = _after(word, ids), _after(word, cells)
+    if (ours == list(ids)) != (theirs == list(cells)):
+        yield Pairing((heading,), cells, rows_by_name(ours, theirs))
+    # T1 under "Treatment" is no sample's number, nor is P1 beside Q1.
+    letters = {loose(cell).rpartition(" ")[0] for cell in cells if cell}
+    if is_label(heading) and letters == {word[:1]} and ours != list(ids):
+        yield Pairing((heading,), cells, rows_by_name(_after(word[:1], ids), cells))
+
+
+def _first_word(heading: str) -> str:
+    return loose(heading).partition(" ")[0]
+
+
+def _after(word: str, names: Sequence[str]) -> list[str]:
+    """The names, with the word before those that are bare numbers."""
+    return [f"{word} {name}" if name.isdecimal() else name for name in names]
 
 
 def _is_measured(column: Sequence[str]) -> bool:
@@ -157,5 +170,5 @@ def _is_measured(column: Sequence[str]) -> bool:
     )
 
 
-def _together(columns: list[tuple[str, ...]]) -> list[str]:
+def _together(columns: Sequence[Sequence[str]]) -> list[str]:
     return [" + ".join(cells) if all(cells) else "" for cells in zip(*columns, strict=True)]

@@ -137,10 +137,9 @@ def _series(sheet: Columns) -> dict[str, list[str]]:
             numbered[parts[1] + (parts[3] or "")][int(parts[2])] = heading
     series = {}
     for name, members in numbered.items():
-        # The reader calls the second of several like headings "SPAD (2)".
-        if (name, f"{name} (2)") in pairwise(sheet):
-            members = {1: name, **members}
-        elif find_name(sheet, name):
+        # One heading that comes again further on belongs to another block of samples or dates.
+        is_apart = not set(pairwise(members.values())) <= set(pairwise(sheet))
+        if find_name(sheet, name) or (is_apart and " (1)" in members.get(1, "")):
             continue
         if len(members) >= _FEWEST_ACROSS and list(members) == list(range(1, len(members) + 1)):
             series[name] = list(members.values())

@@ -5,14 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import LeafcubeError
-from .cells import listing, name_key
+from .cells import find_name, listing, name_key
 from .columns import Columns
+from .names import counts_files
+from .naming import fully_named
 from .pairing import Pairing, best_pairing
 from .readings import are_equal, by_sample, filled_down, without_summaries
 from .samples import Samples
 from .tables import SHEET_COLUMN, Table, read_tables
 
 _Column = tuple[str, ...]
+_FILE_ADVICE = (
+    "The samples' numbers look like the instrument's count of its files, which need not be the "
+    "leaves' numbers. Give the sheet a column with the files' names. If no two files share a "
+    'number, their numbers will do, under "File no", or under "First file" and "Last file".'
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +36,12 @@ def join_sheet(samples: Samples, path: Path) -> Samples:
     matches = [_match(samples, table) for table in read_tables(path)]
     best = max(matches, key=lambda each: (each.pairing.reach, len(each.table)))
     if not best.pairing.matched:
+        advice = _FILE_ADVICE if counts_files(samples.ids) else ""
         raise LeafcubeError(
             f"No row of {path} matches a sample. The samples are named {listing(samples.ids, 3)}; "
             f'its column "{best.pairing.keys[0]}" holds '
             f"{listing(best.pairing.names, 3) or 'nothing'}. "
-            "Give the sheet a column with the samples' names."
+            + (advice or "Give the sheet a column with the samples' names.")
         )
     # A summary by species matches the samples too, but does not name them.
     naming = [
@@ -60,7 +68,7 @@ def join_sheet(samples: Samples, path: Path) -> Samples:
 
 def _match(samples: Samples, table: Table) -> _Match:
     table = without_summaries(table)
-    columns = filled_down(table)
+    columns = fully_named(filled_down(table), table.units)
     pairing = best_pairing(samples.ids, samples.columns, columns, table.sheet)
     # A worksheet that is named after a species or a folder is about those samples alone.
     title = name_key(table.sheet)
@@ -138,6 +146,11 @@ def _beside(
     joined = dict(samples.columns)
     for name, cells in sheet.items():
         own = own_names.get(name.casefold())
+        # The spectra's "chl" must not hide the sheet's "chl (mg/g)".
+        for bare in samples.columns if own is None and name not in keys else ():
+            if bare in joined and name.endswith((")", "]")) and find_name(sheet, bare) == name:
+                notes.append(f'"{bare}" comes from {file.name}, not from the spectra\'s file.')
+                joined[f"{bare} (spectra)"] = joined.pop(bare)
         if own is None and name.lower() != "id":
             joined[name] = cells
         elif own is None or name in keys:

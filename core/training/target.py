@@ -1,5 +1,7 @@
 """The values to learn: a column, or a formula over columns."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..arrays import Floats
@@ -7,7 +9,9 @@ from ..errors import LeafcubeError
 from ..formulas import Formula
 from ..spectra.cells import FILL_VALUES, find_name, listing, no_such_column
 from ..spectra.columns import Columns, column_name, column_numbers, column_text, numeric_columns
-from .units import factor_to, name_and_units
+from .converting import Arithmetic, in_units
+from .hints import mean_of_numbered, with_brackets
+from .units import name_and_units
 
 # What loggers and lab sheets write for "not measured".
 _NO_DATA_CODES = (-99.0, *FILL_VALUES)
@@ -17,26 +21,27 @@ _LARGEST = 1e30
 def target_values(columns: Columns, target: str, units: str = "") -> tuple[Floats, list[str]]:
     """A value for each sample, NaN where it has none, and notes on how they were read.
 
-    Columns that are headed in another mass or area are converted to `units`, unless the formula
-    has a factor of its own that may be for that.
+    They are converted to `units` from those that the columns state.
     """
     formula = _as_formula(columns, target)
+    headings = {name: _heading(columns, name) for name in (formula.names if formula else [target])}
     notes: list[str] = []
-    if formula is None:
-        values = _numbers(columns, target, units, notes)
-    else:
-        units = units if all(0.1 < each < 10 for each in formula.numbers) else ""
-        values = formula.evaluate(
-            {name: _numbers(columns, name, units, notes) for name in formula.names}
-        )
-    return np.where(np.abs(values) < _LARGEST, values, np.nan), notes
+    numbers = {heading: _numbers(columns, heading, notes) for heading in headings.values()}
+
+    def evaluate(given: Mapping[str, Floats]) -> Floats:
+        named = {name: given[heading] for name, heading in headings.items()}
+        return formula.evaluate(named) if formula else named[target]
+
+    constants = formula.numbers if formula else ()
+    values, converted = in_units(Arithmetic(target, numbers, constants, evaluate), units)
+    return np.where(np.abs(values) < _LARGEST, values, np.nan), notes + converted
 
 
 def trait_of(columns: Columns, target: str, units: str) -> tuple[str, str]:
     """The target's name, and its units: as given, or else as its heading has them."""
     if _as_formula(columns, target):
         return target, units
-    name, own = name_and_units(column_name(columns, target))
+    name, own = name_and_units(_heading(columns, target))
     return name, units or own
 
 
@@ -50,6 +55,10 @@ def _as_formula(columns: Columns, target: str) -> Formula | None:
     except LeafcubeError as error:
         if is_column:
             return None
+        if meant := with_brackets(columns, target):
+            raise LeafcubeError(
+                f'In a formula, a name with spaces or symbols goes in brackets. Write "{meant}".'
+            ) from error
         if not set(target) & set("+*^"):
             column_name(columns, target)
         raise LeafcubeError(f"{error} There is {no_such_column(list(columns), target)}") from error
@@ -60,8 +69,16 @@ def _as_formula(columns: Columns, target: str) -> Formula | None:
     return formula
 
 
-def _numbers(columns: Columns, name: str, units: str, notes: list[str]) -> Floats:
-    name = column_name(columns, name)
+def _heading(columns: Columns, name: str) -> str:
+    try:
+        return column_name(columns, name)
+    except LeafcubeError as error:
+        if mean := mean_of_numbered(columns, name):
+            raise LeafcubeError(f'{error} For a mean, write the formula "{mean}".') from error
+        raise
+
+
+def _numbers(columns: Columns, name: str, notes: list[str]) -> Floats:
     values = column_numbers(columns, name)
     cells = zip(column_text(columns, name), np.isnan(values), strict=True)
     words = [cell for cell, is_missing in cells if cell and is_missing]
@@ -78,7 +95,4 @@ def _numbers(columns: Columns, name: str, units: str, notes: list[str]) -> Float
     if coded.any() and not np.any(values[~coded] < values[coded].max() / 4):
         notes.append(f'In "{name}", {values[coded][0]:g} was read as a missing value.')
         values[coded] = np.nan
-    factor = factor_to(name, units)
-    if not np.isclose(factor, 1):
-        notes.append(f'"{name}" was multiplied by {factor:.10g}, to give {units}.')
-    return values * factor
+    return values

@@ -93,6 +93,72 @@ def test_bare_numbers_take_their_headings_word_but_not_a_file_count(tmp_path):
         join(tmp_path, ["leaf00000", "leaf00001", "leaf00002"], sheet)
 
 
+@pytest.mark.parametrize(
+    ("spelling", "first"),
+    [
+        ("leaf{:05}", 0),
+        ("leaf_{:05}", 1),
+        ("day/leaf{:05}", 1),
+        ("leaf_{:04}", 0),
+        ("leaf.{:03}", 1),
+    ],
+)
+@pytest.mark.parametrize("name", ["Leaf {}", "leaf{}", "leaf_{:02}", "{}"])
+def test_a_count_of_files_is_no_leafs_number(tmp_path, spelling, first, name):
+    ids = [spelling.format(first + number) for number in range(9)]
+    sheet = "Leaf,chl\n" + "".join(f"{name.format(leaf)},{leaf}.5\n" for leaf in (1, 2, 3))
+    with pytest.raises(LeafcubeError, match="count of its files"):
+        join(tmp_path, ids, sheet)
+
+
+def test_a_count_of_files_is_no_leafs_number_beside_a_date(tmp_path):
+    sheet = "Sample,day,chl\nLeaf 1,mon,1.5\nLeaf 2,mon,2.5\n"
+    with pytest.raises(LeafcubeError, match="listed twice"):
+        join(tmp_path, ["leaf00001", "leaf00002"], sheet, day=("mon", "mon"))
+
+
+def test_padded_names_still_match(tmp_path):
+    sheet = "Sample,chl\nLEAF_00001.asd,1\nleaf 00000,2\nPlot 2,3\n"
+    assert join(tmp_path, ["leaf00000", "leaf00001", "plot002"], sheet).sheet_rows == (1, 0, 2)
+
+
+FILES = [f"wheat{number:05}" for number in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "rows"),
+    [
+        ("Sample,File no,chl\n1,4,10\n2,0,20\n", (1, -1, -1, -1, 0, -1)),
+        ("Sample,First file,Last file,chl\n1,4,5,10\n2,1,2,20\n", (-1, 1, 1, -1, 0, 0)),
+    ],
+)
+def test_a_sheet_may_list_the_files_numbers(tmp_path, sheet, rows):
+    assert join(tmp_path, FILES, sheet).sheet_rows == rows
+
+
+@pytest.mark.parametrize(
+    ("ids", "sheet"),
+    [
+        (FILES, "Sample,First file,Last file,chl\n1,1,3,10\n2,4,6,20\n"),
+        (FILES, "Sample,First file,Last file,chl\n1,0,3,10\n2,3,5,20\n"),
+        (FILES, "Sample,Scan,chl\n1,1,10\n2,2,20\n"),
+        ([*FILES, "oat00001"], "Sample,File no,chl\n1,1,10\n2,2,20\n"),
+    ],
+)
+def test_doubtful_file_numbers_join_nothing(tmp_path, ids, sheet):
+    with pytest.raises(LeafcubeError, match="No row"):
+        join(tmp_path, ids, sheet)
+
+
+def test_a_headings_initial_may_stand_before_a_number(tmp_path):
+    assert join(tmp_path, ["101", "102"], "Plot,x\nP102,5\nP101,6\n").sheet_rows == (1, 0)
+    sheet = "Treatment,Rep,chl\nT0,1,5\nT0,2,6\nT1,1,7\n"
+    assert join(tmp_path, ["T1_R1", "T0_R2", "T0_R1"], sheet).sheet_rows == (2, 1, 0)
+    for other in ("Plot,x\nP1,5\nQ2,6\n", "Treatment,x\nT1,5\nT2,6\n"):
+        with pytest.raises(LeafcubeError, match="No row"):
+            join(tmp_path, "12", other)
+
+
 def test_a_plots_numbered_readings_are_averaged_unless_each_has_a_sample(tmp_path):
     sheet = "Plot,Leaf,SPAD\n101,1,30\n101,2,35\n102,1,40\n102,2,lost\n102,3,44\n"
     assert join(tmp_path, ["102", "101"], sheet).columns["SPAD"] == ("42", "32.5")

@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import LeafcubeError
 from ..conversion import in_nanometres, to_samples
 from ..envi_header import Header, find_header, read_header
+from ..naming import fully_named
 from ..samples import Samples
 from ..tables import MAX_TABLE_BYTES, read_table
 from ..text import read_bytes
@@ -86,7 +87,7 @@ def _with_attributes(samples: Samples, path: Path) -> Samples:
     places = range(len(listed)) if listed == samples.ids else [*map(rows.get, samples.ids)]
     columns = {
         name: tuple("" if place is None else column[place] for place in places)
-        for name, column in table.columns.items()
+        for name, column in fully_named(table.columns, table.units).items()
         if name != names
     }
     return replace(samples, columns=columns, files=(*samples.files, path))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import cast
 
@@ -15,6 +16,7 @@ from ..conversion import file_id, in_nanometres, over_reference, to_samples, wit
 from ..delimited import JOINT
 from ..headings import Wavelengths, find_id, find_wavelengths, names_wavelength
 from ..merging import merge
+from ..naming import fully_named
 from ..samples import Level, Samples, take
 from ..tables import MAX_CELLS, SHEET_COLUMN, Table, read_tables
 
@@ -110,7 +112,8 @@ def _spectra_in(table: Table) -> Samples | None:
         raise _not_reflectance(table.path, first)
     skipped = {*across.places, *across.others}
     others = [name for place, name in enumerate(table.header) if place not in skipped]
-    samples = _assemble(table.path, across, wide, table.text_columns(others))
+    columns = fully_named(table.text_columns(others), table.units)
+    samples = _assemble(table.path, across, wide, columns)
     return _left_out(samples, [table.header[place] for place in across.others])
 
 
@@ -169,8 +172,10 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
     for row in (row for row in range(len(table)) if row not in skipped and labels[row]):
         cells = table.rows[row].split(JOINT)
         own = [cells[numbers[name]] for name in chosen]
-        columns.setdefault(labels[row], table.spelled(own, labels[row]))
-    samples = _assemble(table.path, down, np.ascontiguousarray(values), columns)
+        repeats = (f"{labels[row]} ({number})" for number in count(2))
+        label = next(each for each in chain([labels[row]], repeats) if each not in columns)
+        columns[label] = table.spelled(own, labels[row])
+    samples = _assemble(table.path, down, np.ascontiguousarray(values), fully_named(columns, {}))
     kept = set(chosen)
     return _left_out(samples, [name for name in candidates if name not in kept])
 
@@ -231,7 +236,8 @@ def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
     values = np.full((len(numbers), len(wavelengths)), np.nan)
     values[rows, bands] = table.matrix([value])[:, 0]
     columns = dict(zip(described, zip(*numbers, strict=True), strict=True))
-    return _assemble(table.path, replace(down, values=wavelengths), values, columns)
+    named = fully_named(columns, table.units)
+    return _assemble(table.path, replace(down, values=wavelengths), values, named)
 
 
 def _value_column(table: Table, names: list[str]) -> str:
