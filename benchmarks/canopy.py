@@ -205,9 +205,15 @@ def main() -> None:
     if options.quick:
         return
     show("ANGERS, EnMAP in other light", in_other_light(data, models["ANGERS"]))
+    measured = column_numbers(angers.training.columns, CHLOROPHYLL)
+    healthy = trained(take(angers.training, (measured > 35) & (measured < 65)), CHLOROPHYLL)
+    pixels = seen_by(CAMERA, simulated["4SAIL"])
+    for low, high in ((0, 20), (20, 35), (35, 65), (65, 110)):
+        part = (truth >= low) & (truth < high)
+        row = scores(healthy, Sight(CAMERA, "canopy"), pixels[part], truth[part])
+        show(f"leaves of 35 to 65, on {low} to {high}", row)
     for learner in ("plsr", "rf", "svr"):
         model = trained(angers.training, CHLOROPHYLL, learner)
-        pixels = seen_by(CAMERA, simulated["4SAIL"])
         show(f"--learner {learner}, 4SAIL", scores(model, Sight(CAMERA, "canopy"), pixels, truth))
         for name in CUBES:
             show(f"--learner {learner}, {name}", on_real_cube(data, name, model))

@@ -42,13 +42,18 @@ def check_leaves(bands: Bands, reflectance: Floats, fit: LeafFit) -> Flags:
             f"{'long' if shift_nm > 0 else 'short'}. Check the wavelengths in the file's header, "
             "and the spectrometer's calibration"
         )
-    explained = (misfit <= _MOST_MISFIT) & ~(infrared > _MOST_INFRARED)
+    explained = (misfit <= _MOST_MISFIT) & ~too_bright(bands, reflectance)
     if np.mean(~explained) > _MOST_UNEXPLAINED:
         raise _refusal(
             f"no leaf explains {np.mean(~explained):.0%} of them (the best misses by "
             f"{np.median(misfit[~explained]):.2f}). Check that they are reflectance, and of leaves"
         )
     return explained
+
+
+def too_bright(bands: Bands, reflectance: Floats) -> Flags:
+    """Which spectra no single leaf gives, but only one on a white backing or in a stack."""
+    return _level(bands, reflectance, 780, 900) > _MOST_INFRARED
 
 
 def _refusal(reason: str) -> NotLeavesError:

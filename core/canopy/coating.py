@@ -10,10 +10,16 @@ from ..bands import Bands
 
 @dataclass(frozen=True, eq=False)
 class Coating:
-    """The (leaves, 1) share left `clear`, and the (leaves, bands) reflectance when `washed`."""
+    """The (leaves, 1) share left `clear`, and the (leaves, bands) reflectance when `washed`.
+
+    From the lightest load to the heaviest, the clear share falls by exp(-`rate`). `own` is the
+    reflectance of the coating itself.
+    """
 
     clear: Floats
     washed: Floats
+    rate: float
+    own: Floats
 
 
 def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | None:
@@ -35,6 +41,9 @@ def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | N
     def rise(values: Floats) -> Floats:
         return np.median(values[high], axis=0) - np.median(values[low], axis=0)
 
+    # Less chlorophyll brightens the darkest band too, but far less than the green.
+    if rise(floor) < 0.25 * rise(reflectance[:, visible].max(axis=1)):
+        return None
     load = (target - target.min())[:, None] / np.ptp(target)
     edge = reflectance[:, bands.between((670, 760))]
     step = np.ptp(edge, axis=1, keepdims=True) if edge.size else np.ones_like(load)
@@ -42,4 +51,5 @@ def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | N
     clear = np.exp(-rate * load)
     # Reflectance / clear is the washed leaf's, plus the mineral's times the odds of being hidden.
     scaled, odds = reflectance / clear, 1 / clear - 1
-    return Coating(clear, scaled - odds * rise(scaled) / rise(odds))
+    own = rise(scaled) / rise(odds)
+    return Coating(clear, scaled - odds * own, float(rate[0]), own)

@@ -10,6 +10,7 @@ from ..training.data import TrainingSet
 from .checks import NotLeavesError, check_leaves
 from .coating import coating_of
 from .constants import Constants, constants_at
+from .extending import extended
 from .inversion import fit_leaves
 from .prospect import Prospect
 
@@ -24,6 +25,8 @@ _USUAL_DEPARTURE = 0.006
 class Leaves:
     """The training set's `rows` that are leaves, with (leaves, bands) optics at `constants.bands`.
 
+    Those after the first `sampled` are made from them, with a `target` beyond their range.
+
     Reflectance is as measured, and transmittance is PROSPECT's. `mottling` is how each changes when
     the leaves of a plant differ around these: for half of them with 50% more pigment, and half with
     50% less. `clear` is the (leaves, 1) share of light that gets past dust, wax or hair, and
@@ -32,6 +35,8 @@ class Leaves:
     """
 
     rows: Integers
+    sampled: int
+    target: Floats
     constants: Constants
     reflectance: Floats
     transmittance: Floats
@@ -59,16 +64,26 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
     grid = _measured_part(GRID, data.bands)
     grid = grid.take(wanted.distance_nm(grid.centres_nm) <= 40 + wanted.widths_nm.max())
     constants = constants_at(grid)
-    model, layers, contents = Prospect(constants), fit.layers[rows], fit.contents[rows]
+    model, carried = Prospect(constants), extended(fit, rows, data.target, coating)
+    layers, own = fit.layers[carried.rows], fit.contents[carried.rows]
+    contents, clear = own * carried.factors, (clear * fit.surface.clear)[carried.rows]
     even = model(layers, contents)
+    reflectance = data.reflectance[carried.rows] @ data.bands.weights(grid)
+    new = slice(len(rows), None)
+    reflectance[new] += clear[new] * (even[0][new] - model(layers[new], own[new])[0])
+    if coating:
+        mineral = np.interp(grid.centres_nm, fitted.centres_nm, coating.own.clip(0.02, 0.8))
+        reflectance += (1 - carried.clear) * (mineral - reflectance)
+        clear *= carried.clear
     paler, darker = (model(layers, contents * (share, share, 1, 1, 1, 1)) for share in (0.5, 1.5))
-    clear = (clear * fit.surface.clear)[rows]
     reflected, transmitted = (clear * ((paler[i] + darker[i]) / 2 - even[i]) for i in range(2))
     departure = (measured - fit.reflectance)[rows].mean(axis=0)[fitted.between((640, 800))]
     return Leaves(
-        rows,
+        carried.rows,
+        len(rows),
+        carried.target,
         constants,
-        np.clip(data.reflectance[rows] @ data.bands.weights(grid), 0.002, 0.9).astype(np.float32),
+        np.clip(reflectance, 0.002, 0.9).astype(np.float32),
         (clear * even[1]).astype(np.float32),
         (reflected.astype(np.float32), transmitted.astype(np.float32)),
         np.minimum(clear, 1).astype(np.float32),

@@ -42,12 +42,14 @@ _COATED = _Mix((Kind.LAYER,) * 8 + (Kind.SINGLE_LEAF,), 0.8)
 class Lifted:
     """Simulated canopies and each one's `Kind`. All from one leaf are in that leaf's group.
 
-    `coated` says that the trait lies on the leaves, as dust does.
+    `coated` says that the trait lies on the leaves, as dust does. Where leaves were made beyond the
+    sampled ones, `anchor` is the range of values that rests on the sampled ones alone.
     """
 
     data: TrainingSet
     kinds: Integers
     coated: bool
+    anchor: tuple[float, float] | None
     notes: tuple[str, ...]
 
 
@@ -59,7 +61,7 @@ def lift(
     leaves = leaves_of(data, bands)
     scenes, sensor = Scenes(leaves, conditions), Sensor(leaves.constants.bands, bands)
     coated = leaves.trait_coats
-    chosen = _evened(data.target[leaves.rows], CANOPIES)
+    chosen = _evened(leaves.target, CANOPIES)
     mix = _COATED if coated else _USUAL
     kinds = np.resize(mix.kinds, CANOPIES)
 
@@ -68,19 +70,28 @@ def lift(
 
     pixels = _in_batches(CANOPIES, simulate, mix.plain_share, progress.part(0.2, 1))
 
-    notes = []
+    notes, anchor = [], None
     if left_out := np.setdiff1d(np.arange(len(data)), leaves.rows).tolist():
         names = f": {listing([data.ids[row] for row in left_out])}" if data.ids else ""
         notes.append(f"The lift left out {len(left_out)} spectra that no leaf explains{names}.")
+    if len(leaves.rows) > leaves.sampled:
+        sampled, new = np.split(leaves.target, [leaves.sampled])
+        anchor = _anchor(sampled, new)
+        notes.append(
+            f"The leaves run from {sampled.min():.3g} to {sampled.max():.3g}. Values beyond that, "
+            "and part of the stated error, come from simulating them with "
+            + ("a heavier coating." if coated else "less or more chlorophyll.")
+        )
     if coated:
         notes.append(
             "This trait lies on the leaves' surface. Haze and glare look the same, so the map "
             "needs well-corrected reflectance."
         )
     kept = unmasked(bands, pixels)
-    rows = leaves.rows[chosen[kept]]
-    canopies = TrainingSet(bands, pixels[kept], data.target[rows], data.groups[rows])
-    return Lifted(canopies, kinds[kept], coated, tuple(notes))
+    shown = chosen[kept]
+    groups = data.groups[leaves.rows[shown]]
+    canopies = TrainingSet(bands, pixels[kept], leaves.target[shown], groups)
+    return Lifted(canopies, kinds[kept], coated, anchor, tuple(notes))
 
 
 def as_imaged(data: TrainingSet, bands: Bands) -> TrainingSet:
@@ -97,6 +108,15 @@ def as_imaged(data: TrainingSet, bands: Bands) -> TrainingSet:
         _USUAL.plain_share,
     )
     return TrainingSet(bands, pixels, data.target[rows], data.groups[rows])
+
+
+def _anchor(sampled: Floats, new: Floats) -> tuple[float, float]:
+    """Up to the quartile on each side that has new leaves, since values lean to the middle."""
+    lower, middle, upper = np.quantile(sampled, (0.25, 0.5, 0.75))
+    return (
+        float(lower if new.min() < middle else sampled.min()),
+        float(upper if new.max() > middle else sampled.max()),
+    )
 
 
 def _evened(target: Floats, count: int) -> Integers:

@@ -22,7 +22,7 @@ _KEPT_PREDICTIONS = 5000
 class Finding:
     """A pipeline that was trained and validated on `data`, which came from `samples` real ones.
 
-    `kinds` says what each row of lifted data shows.
+    `kinds` and `anchor` are those of lifted data.
     """
 
     data: TrainingSet
@@ -33,12 +33,16 @@ class Finding:
     tables: tuple[ResultTable, ...] = ()
     notes: tuple[str, ...] = ()
     kinds: Integers | None = None
+    anchor: tuple[float, float] | None = None
 
 
 def assemble(findings: Sequence[Finding], card: ModelCard, exact: bool) -> Fitted:
     """`card` names the trait, the level, the recipe and the classes; the findings give the rest."""
     fits = tuple(
-        fit_of(each.data, each.pipeline, each.validation, each.kinds, exact) for each in findings
+        replace(
+            fit_of(each.data, each.pipeline, each.validation, each.kinds, exact), anchor=each.anchor
+        )
+        for each in findings
     )
     read_nm = np.unique(np.concatenate([fit.bands.centres_nm[fit.value_bands] for fit in fits]))
     validation = _pooled(findings)

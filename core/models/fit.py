@@ -17,9 +17,11 @@ from ..training.evidence import Validation
 from ..training.pipeline import Pipeline
 from .domain import Domain, domain_of
 from .interval import Interval, interval_of
+from .trend import OVERSHOOT, Trend, trend_of
 
-# How far past the trait's measured range, as a share of it, a value is still believed.
-_OVERSHOOT = 0.3
+# Leaves that were carried past the sampled ones all err alike, which validation cannot show. This
+# share of the distance covers most of that on parts of the ANGERS data.
+_CARRIED = 0.35
 
 
 class Estimate(NamedTuple):
@@ -37,6 +39,7 @@ class Fit:
 
     Values outside `believed` are unlike the training data, and none is given under `floor`.
     `envelope` is the 5th, 50th and 95th percentile of the training spectra, as (3, bands).
+    Where it learnt from leaves beyond those sampled, intervals widen away from `anchor`.
     """
 
     bands: Bands
@@ -46,6 +49,8 @@ class Fit:
     believed: tuple[float, float]
     floor: float | None
     envelope: Floats
+    trend: Trend | None = None
+    anchor: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         counts = {len(self.bands), self.pipeline.band_count, self.domain.bins.inputs}
@@ -54,6 +59,9 @@ class Fit:
         require(self.believed[0] < self.believed[1], "a fit's range is empty")
         require(self.floor is None or math.isfinite(self.floor), "a fit's floor must be finite")
         require(self.interval.root.inputs <= 1 + len(self.domain.axes), "an interval lacks inputs")
+        require(all(map(math.isfinite, self.anchor or ())), "a fit's anchor must be finite")
+        if self.trend:
+            check_numbers("a trend's weights", self.trend.weights, len(self.domain.axes))
         check_numbers("a fit's envelope", self.envelope, 3, len(self.bands))
 
     @cached_property
@@ -82,7 +90,14 @@ class Fit:
         believed = (values >= self.believed[0]) & (values <= self.believed[1])
         distances = squared_lengths(scores)
         believed &= distances <= self.domain.limit
-        return Estimate(self._floored(values), self.interval(values, scores, distances), ~believed)
+        half_widths = self.interval(values, scores, distances)
+        if self.trend:
+            excess = self.trend.excess(scores)
+            believed &= excess <= self.trend.limit
+            half_widths += self.trend.widening * excess
+        if self.anchor:
+            half_widths += _CARRIED * np.abs(values - np.clip(values, *self.anchor))
+        return Estimate(self._floored(values), half_widths, ~believed)
 
     def _floored(self, values: Floats) -> Floats:
         return values if self.floor is None else np.maximum(values, self.floor)
@@ -104,16 +119,17 @@ def fit_of(
     span = np.arange(needed.min(), needed.max() + 1)
     bands, reflectance = data.bands.take(span), data.reflectance[:, span]
     domain = domain_of(bands, reflectance)
-    scores = domain.scores(reflectance)[:, validation.rows]
+    scores, held = domain.scores(reflectance), validation.rows
     kinds = np.zeros(len(data), int) if kinds is None else kinds
-    interval = interval_of(validation, scores, data.groups[validation.rows], kinds[validation.rows])
+    interval = interval_of(validation, scores[:, held], data.groups[held], kinds[held])
     low, high = float(data.target.min()), float(data.target.max())
     return Fit(
         bands,
         pipeline.narrowed(span),
         domain,
         interval,
-        (low - _OVERSHOOT * (high - low), high + _OVERSHOOT * (high - low)),
+        (low - OVERSHOOT * (high - low), high + OVERSHOOT * (high - low)),
         0.0 if low >= 0 and not exact else None,
         np.percentile(reflectance[evenly(len(data), 2000)], (5, 50, 95), axis=0).astype(np.float32),
+        trend_of(scores, data.target),
     )

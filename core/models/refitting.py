@@ -59,7 +59,8 @@ def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Fi
     else:
         recipe = source.winner if model.pinned else None
         found = search_canopies(lifted.data, lifted.coated, recipe, searching)
-    return replace(found, samples=leaves, notes=lifted.notes + found.notes, kinds=lifted.kinds)
+    notes = lifted.notes + found.notes
+    return replace(found, samples=leaves, notes=notes, kinds=lifted.kinds, anchor=lifted.anchor)
 
 
 def _trained(data: TrainingSet, recipe: Recipe, progress: Progress) -> Finding:

@@ -67,8 +67,9 @@ def test_dusty_leaves_pass_and_dust_is_seen_to_be_a_coating():
     dust = np.linspace(0, 8, len(chlorophyll))
     spectra, _ = add_dust(FINE_NM, *optics, dust)
     found = leaves_of(as_data(FINE_NM, spectra, dust), GRID)
-    assert (len(found.rows), found.trait_coats) == (len(dust), True)
+    assert (found.sampled, found.trait_coats) == (len(dust), True)
     assert not leaves_of(as_data(FINE_NM, spectra, chlorophyll), GRID).trait_coats
+    assert not leaves_of(as_data(FINE_NM, optics[0], 100 - chlorophyll), GRID).trait_coats
 
 
 @pytest.mark.parametrize(("trait", "most"), [("dust", 0.02), ("chlorophyll", 0.05)])
@@ -78,7 +79,9 @@ def test_the_transmittance_of_dusty_leaves_is_recovered(trait, most):
     spectra, through = add_dust(FINE_NM, *optics, dust)
     data = as_data(FINE_NM, spectra, dust if trait == "dust" else chlorophyll)
     found = leaves_of(data, Bands(CAMERA_NM))
-    errors = found.transmittance - through @ data.bands.weights(found.constants.bands)
+    errors = found.transmittance[: found.sampled] - through @ data.bands.weights(
+        found.constants.bands
+    )
     assert np.abs(errors).mean() < most
 
 
