@@ -9,6 +9,7 @@ import shapely
 from ..arrays import Floats
 from ..errors import LeafcubeError
 from ..spectra.cells import listing, name_key
+from ..spectra.naming import fully_named
 from ..spectra.tables import Table, read_table
 from .projection import LON_LAT
 from .vector_files import Features, text_attributes
@@ -29,7 +30,7 @@ _ANGLE = re.compile(
 def read_points(path: Path) -> Features:
     """The table's geometries, in a CRS if the headings imply one, with its columns as text."""
     table = read_table(path)
-    columns, files = text_attributes(table.columns), (table.path,)
+    columns, files = text_attributes(fully_named(table.columns, table.units)), (table.path,)
     if wkt := _heading(table, "wkt|wktgeom|geometry|geom"):
         del columns[wkt]
         geometries = shapely.from_wkt(np.array(table.text(wkt), object), "fix")

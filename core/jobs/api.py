@@ -23,6 +23,7 @@ from ..mapping.spectra import Prediction, predict_samples
 from ..mapping.summary import MapSummary
 from ..mapping.tally import Tally
 from ..mapping.task import Overlays, Task
+from ..mapping.verdict import doubts_of
 from ..models.archive import write_archive
 from ..models.card import ModelCard
 from ..models.model import Model
@@ -206,7 +207,8 @@ def map_cube(
     tally.add(bands)
     summary = tally.summary(cube.path, cube.path, painter.trait, painter.units)
     status = bands[2].astype(np.uint8)
-    return Map(bands[0], bands[1], status, cube.grid, summary, fitted.card, cube.notes + notes)
+    notes = (*cube.notes, *notes, *doubts_of(summary, fitted.card))
+    return Map(bands[0], bands[1], status, cube.grid, summary, fitted.card, notes)
 
 
 def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":

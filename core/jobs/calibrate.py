@@ -12,7 +12,7 @@ from ..mapping.classes import class_attribute, match_names
 from ..mapping.painter import Rules, painters_for
 from ..models.adapting import LEAST_R2
 from ..models.archive import write_archive
-from ..models.calibrating import PlotValues, calibrated
+from ..models.calibrating import PlotValues, calibrated, slips
 from ..models.model import Fitted
 from ..models.opening import open_model
 from ..progress import Progress
@@ -46,6 +46,16 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
     if unmapped := np.array(samples.ids)[np.isfinite(readings) & np.isnan(values)].tolist():
         notes.append(f"Left out plots that are unlike the training data: {listing(unmapped)}.")
     used = np.isfinite(readings) & np.isfinite(values)
+    if (far := np.flatnonzero(used)[slips(readings[used], values[used])]).size:
+        named = listing([f"{samples.ids[plot]} ({readings[plot]:.4g})" for plot in far])
+        if len(far) > used.sum() / 5:
+            raise LeafcubeError(
+                f"{len(far)} of {used.sum()} readings lie far off the line through the others: "
+                f"{named}. Correct them, or leave their cells empty.",
+                "target",
+            )
+        notes.append(f"Left out readings far off the line through the others: {named}.")
+        used[far] = False
     found = PlotValues(readings[used], values[used], variances[used], half_widths[used])
     if len(found.readings) > 1 and np.ptp(found.readings) == 0:
         raise LeafcubeError("Every plot has the same reading. Check the column.", "target")

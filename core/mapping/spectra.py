@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Integers
+from ..canopy.checks import too_bright
 from ..errors import LeafcubeError
 from ..models.adapting import Sight, adapt, check_skill
 from ..models.binding import check_reach
@@ -16,6 +17,7 @@ from ..training.gaps import bridge_gaps
 from ..training.prepare import clean_spectra
 from .classes import match_names
 from .painter import Rules, painters_for
+from .status import Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,4 +64,13 @@ def predict_samples(
     if model.classes:
         classes = match_names(column_text(samples.columns, model.class_column), model.classes)
     value, uncertainty, status = painter.paint(pixels, np.isfinite(pixels.sum(axis=1)), classes)
+    if fitted.card.level == "leaf" and model.sources:
+        own = model.sources[0].data
+        backed = too_bright(bands, spectra) & (status == Status.MAPPED)
+        if backed.any() and too_bright(own.bands, own.reflectance).mean() < 0.1:
+            status[backed] = Status.UNLIKE_TRAINING
+            notes.append(
+                f"{backed.sum():,} spectra are far brighter than the training leaves, and have "
+                "status 3. Were they measured on a white backing, or in a stack?"
+            )
     return Prediction(value, uncertainty, status.astype(int), fitted, tuple(notes))

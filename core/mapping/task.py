@@ -15,8 +15,8 @@ from ..models.model import Fitted
 from ..progress import SILENT, Progress
 from .engine import Painter, Pass, write_maps
 from .painter import ModelPainter, Rules, painters_for
-from .status import LABELS, Status
 from .summary import MapSummary
+from .verdict import check_map, doubts_of
 
 # How much wider an interval must be on reflectance that was estimated from the image alone.
 APPROXIMATE_WIDENING = 1.5
@@ -50,7 +50,7 @@ class Overlays:
 
 @dataclass(frozen=True)
 class Mapped:
-    """A cube's maps, and what was assumed about its overlays."""
+    """A cube's maps, with what was assumed about its overlays and what is doubtful."""
 
     maps: tuple[MapSummary, ...]
     notes: tuple[str, ...]
@@ -101,7 +101,12 @@ class Task:
             for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
         }
         job = Pass(cube, indexes, tagged, region, self.rules.value_only)
-        return Mapped(write_maps(job, progress, _refuse_empty), region.notes if region else ())
+        cards = {path: each.card for path, each in zip(self.outputs, self.models, strict=True)}
+        maps = write_maps(
+            job, progress, lambda each: check_map(each, cards[each.path], self.rules.mask)
+        )
+        doubts = (note for each in maps for note in doubts_of(each, cards[each.path]))
+        return Mapped(maps, (*(region.notes if region else ()), *doubts))
 
     def is_done(self, cube: Cube) -> bool:
         """Whether every output is there, from this very cube, model and options."""
@@ -157,22 +162,3 @@ def _tags(fitted: Fitted, name: str, signature: str) -> dict[str, str]:
         "validation_r2": f"{card.metrics.r2:.3f}",
         "job": signature,
     }
-
-
-def _refuse_empty(summary: MapSummary) -> None:
-    if not math.isnan(summary.median):
-        return
-    name, shares = summary.cube.name, summary.shares
-    if shares[LABELS[Status.UNLIKE_TRAINING]] > 0.02 * shares[LABELS[Status.NOT_VEGETATION]]:
-        raise LeafcubeError(
-            f"Nothing to map: all the vegetation in {name} is unlike the training data. Check its "
-            "scale and wavelengths with `leafcube info`, and that --scene fits its pixels.",
-            "cubes",
-        )
-    if shares[LABELS[Status.NO_DATA]] < 1:
-        raise LeafcubeError(
-            f"Nothing to map: there is no vegetation in {name}. For sparse plants, lower "
-            "--min-ndvi; --no-mask maps every pixel.",
-            "cubes",
-        )
-    raise LeafcubeError(f"Nothing to map: {name} has no data there. It is empty.", "cubes")

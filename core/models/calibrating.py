@@ -4,15 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, evenly
 from ..bands import Bands
 from ..errors import LeafcubeError
 from ..training.evidence import Validation
-from ..training.metrics import metrics_of, rmse_of
+from ..training.metrics import MAD_TO_SD, metrics_of, rmse_of
+from .adapting import LEAST_R2
 from .interval import COVERAGE
 from .model import Calibration, Fitted, Model
 
 LEAST_PLOTS = 3
+# With fewer plots than this, one that is far off cannot be told from scatter.
+_PLOTS_TO_JUDGE = 8
+# A map that explains none of the readings is still levelled by them, if they are this much alike.
+_MOST_SCATTER = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,23 @@ class PlotValues:
     values: Floats
     variances: Floats
     half_widths: Floats
+
+
+def slips(readings: Floats, values: Floats) -> Flags:
+    """The readings that lie far off the line through most of them, as a typing slip or a 0 does.
+
+    Far is five usual misses, the readings' own spread, and two fifths of the reading or the line.
+    """
+    from scipy.stats import siegelslopes
+
+    if len(readings) < _PLOTS_TO_JUDGE or np.ptp(values) == 0:
+        return np.zeros(len(readings), bool)
+    some = evenly(len(readings), 500)
+    slope, offset = siegelslopes(readings[some], values[some])
+    line = offset + slope * values
+    misses, spread = np.abs(readings - line), np.median(np.abs(readings - np.median(readings)))
+    far = misses > MAD_TO_SD * max(5 * np.median(misses), spread)
+    return far & (misses > 0.4 * np.maximum(np.abs(readings), np.abs(line))) & (spread > 0)
 
 
 def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, units: str) -> Model:
@@ -46,6 +68,16 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
         choices, key=lambda each: np.nan_to_num(rmse_of(readings, each[2]), nan=np.inf)
     )
     metrics = metrics_of(readings, held_out)
+    if metrics.r2 < LEAST_R2 and metrics.rmse > _MOST_SCATTER * np.abs(readings).mean():
+        zeros = int(np.sum(readings == 0))
+        raise LeafcubeError(
+            f"The {count} readings, from {readings.min():.3g} to {readings.max():.3g}, do not "
+            f"follow the map (R² {metrics.r2:.2f}). Check that each is on the right plot, and of "
+            "the model's trait."
+            + f" {zeros} are 0: leave a cell empty where nothing was measured."
+            * (zeros > 0),
+            "target",
+        )
     # A pixel has its plot's error, and its own scatter about the plot's mean besides.
     error = np.sqrt(metrics.rmse**2 + slope**2 * plots.variances.mean())
     half_width = student.ppf((1 + COVERAGE) / 2, max(count - 2, 1)) * error

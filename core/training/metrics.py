@@ -10,6 +10,8 @@ from .evidence import Contender, Metrics
 RPD_LIMITS = (1.4, 2.0)
 # The half-width of a 90% interval of normal errors, in standard deviations.
 NORMAL_90 = 1.6449
+# A normal distribution's standard deviation, in median absolute deviations.
+MAD_TO_SD = 1.4826
 
 
 def rmse_of(measured: Floats, predicted: Floats) -> float:

@@ -10,14 +10,12 @@ from ..spectra.cells import listing
 from ..threads import in_threads
 from .data import MIN_GROUPS, TrainingSet
 from .evidence import Contender, Curve, ResultTable, Validation
-from .metrics import contender
+from .metrics import MAD_TO_SD, contender
 from .pipeline import Pipeline, assembled
 from .recipe import Recipe, Scheme
 from .search import Choice, Line, Study
 from .tables import curves_by_order, held_out_by_line, results_tables
 from .validating import SHOWN, Validated, validate
-
-_MAD_TO_SD = 1.4826
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +74,7 @@ def _suspects(data: TrainingSet, validation: Validation) -> list[str]:
     """A note on samples missed by more than 8 usual errors and 2 usual spreads of the target."""
     misses = np.abs(validation.predicted - validation.measured)
     spread = np.median(np.abs(data.target - np.median(data.target)))
-    far = misses > _MAD_TO_SD * max(8 * np.median(misses), 2 * spread)
+    far = misses > MAD_TO_SD * max(8 * np.median(misses), 2 * spread)
     rows = validation.rows[far][np.argsort(-misses[far], kind="stable")]
     if not (data.ids and len(rows) and spread):
         return []

@@ -53,6 +53,22 @@ def test_leaf_water_is_refused_for_a_camera_that_ends_at_900_nm(data, angers):
         leafcube.map_cube(canopy.trained(angers.training, canopy.WATER), cube)
 
 
+def test_a_map_that_is_nearly_all_unlike_its_lifted_model_is_refused(data, angers, tmp_path):
+    leaves = leafcube.read_spectra(data / "leaves/angers.csv")
+    leafcube.save_model(canopy.trained(leaves, canopy.WATER), tmp_path / "water.leafcube")
+    given = {"model": tmp_path / "water.leafcube", "output": tmp_path / "map.tif"}
+    with pytest.raises(leafcube.LeafcubeError, match="nearly all the vegetation"):
+        leafcube.run("map", cubes=data / "cubes/cubert_hydresgeo/Auto017.hdr", **given)
+    assert not given["output"].exists()
+
+
+def test_leaves_on_a_white_backing_are_unlike_those_on_black(data, angers, model):
+    backed = leafcube.predict(model, leafcube.read_spectra(data / "leaves/sexton_tobacco.csv"))
+    # The five others reflect 0.58 to 0.66 of the near infrared, as a thick leaf can.
+    assert np.sum(backed.status == 3) == 60 and "white backing" in backed.notes[-1]
+    assert np.mean(leafcube.predict(model, angers.test).status == 3) < 0.03
+
+
 def test_a_dust_gradient_is_recovered_in_every_field(angers):
     (truth, *optics), model = dust.dusty_leaves(angers), dust.dust_model(angers)
     for number in range(1, 6):

@@ -246,6 +246,39 @@ def test_calibration_is_least_squares_with_a_leave_one_out_error(model, tmp_path
         mapped(result.output, other, tmp_path / "map.tif")
 
 
+def calibrate(model, folder, change):
+    """Calibrate on 30 plots whose readings are 12 + half the map, and then changed."""
+    cube = farm.write_scene(folder / "cube.img")
+    before = mapped(model, cube, folder / "map.tif")[0]
+    boxes = [(row, row + 1, column, column + 1) for row in range(10) for column in (1, 4, 7)]
+    readings = np.array([12 + 0.5 * before[top, left] for top, _, left, _ in boxes], float)
+    readings += np.random.default_rng(0).normal(0, 1, 30)
+    change(readings)
+    names = [f"P{number}" for number in range(30)]
+    plots = shapes(folder / "plots.geojson", *boxes, plot=names, spad=readings.tolist())
+    output = folder / "spad.leafcube"
+    return leafcube.run(
+        "calibrate", model=model, cubes=cube, at=plots, target="spad", output=output
+    )
+
+
+def test_calibration_leaves_out_and_names_slips(model, tmp_path):
+    def slip(readings):
+        readings[3] *= 10
+        readings[[8, 20]] = 0
+
+    result = calibrate(model, tmp_path, slip)
+    assert result.plots == 27 and result.slope == pytest.approx(0.5, abs=0.03)
+    assert all(name in result.notes[-1] for name in ("P3 (", "P8 (0)", "P20 (0)"))
+
+
+@pytest.mark.parametrize(("zeros", "said"), [(9, "of 30 readings lie far"), (24, "24 are 0")])
+def test_calibration_refuses_zeros_for_unmeasured_plots(model, tmp_path, zeros, said):
+    with pytest.raises(leafcube.LeafcubeError, match=said):
+        calibrate(model, tmp_path, lambda readings: readings[:zeros].fill(0))
+    assert not (tmp_path / "spad.leafcube").exists()
+
+
 def test_the_quick_looks_agree_with_the_map(model, tmp_path):
     from leafcube.core.jobs.catalogue import run
     from leafcube.core.jobs.requests import mapping as requests

@@ -20,7 +20,7 @@ class TrainRequest(GathersSamples, Writes):
     )
     target: str = ask("Target", 'A column, or a formula over columns, as "(W2 - W1) / area".')
     output: Path = ask("Model", "The model file to write.", role="output", suffixes=(".leafcube",))
-    units: str = ask("Units", "The target's units, for legends and reports.", "")
+    units: str = ask("Units", "The target's units. Columns headed in others are converted.", "")
     name: str = ask("Name", "What to call the target in legends. By default, as it is written.", "")
     group: str | None = ask(
         "Group", "A column whose equal values stay together in validation, such as a plant.", None
@@ -95,7 +95,7 @@ class CalibrateRequest(Adapts, GathersSamples, Writes):
     )
     at: Path = ask("Plots", "Points or polygons with readings.", role="vector")
     target: str = ask("Target", "The column of readings, or a formula over columns.")
-    units: str = ask("Units", "The readings' units.", "")
+    units: str = ask("Units", "The readings' units. Others in a heading are converted.", "")
     output: Path = ask(
         "Calibrated model", "The model file to write.", role="output", suffixes=(".leafcube",)
     )
