@@ -68,7 +68,7 @@ class Warped:
         weakref.finalize(self, files.close)
         self._lock = threading.Lock()
         self._raster = files.enter_context(open_plain_raster(path))
-        self.own_grid = own = raster_grid(self._raster)
+        own = raster_grid(self._raster)
         if own == grid:
             return
         if own.transform is None or grid.transform is None:
