@@ -12,7 +12,8 @@ from ..mapping.classes import class_attribute, match_names
 from ..mapping.painter import Rules, painters_for
 from ..models.adapting import LEAST_R2
 from ..models.archive import write_archive
-from ..models.calibrating import PlotValues, calibrated, slips
+from ..models.calibrating import PlotValues, calibrated
+from ..models.line import slips
 from ..models.model import Fitted
 from ..models.opening import open_model
 from ..progress import Progress

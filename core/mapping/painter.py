@@ -80,11 +80,8 @@ class ModelPainter:
             if chosen.any():
                 self._fill(painted, number, pixels, chosen)
 
-        if calibration := self.fitted.calibration:
-            painted[0] = calibration.offset + calibration.slope * painted[0]
-            if calibration.floor is not None:
-                painted[0] = np.maximum(painted[0], calibration.floor)
-            painted[1] *= calibration.widening
+        if self.fitted.calibration:
+            painted[:2] = self.fitted.calibration(painted[0], painted[1])
         if self.rules.mask:
             painted[:2, status != Status.MAPPED] = np.nan
         return painted

@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats, evenly
+from ..arrays import Floats
 from ..bands import Bands
 from ..errors import LeafcubeError
 from ..training.evidence import Validation
-from ..training.metrics import MAD_TO_SD, metrics_of, rmse_of
+from ..training.metrics import NORMAL_90, metrics_of
+from ..training.units import read_unit
 from .adapting import LEAST_R2
 from .interval import COVERAGE
+from .line import line_through
 from .model import Calibration, Fitted, Model
 
 LEAST_PLOTS = 3
-# With fewer plots than this, one that is far off cannot be told from scatter.
-_PLOTS_TO_JUDGE = 8
 # A map that explains none of the readings is still levelled by them, if they are this much alike.
 _MOST_SCATTER = 0.3
 
@@ -31,23 +31,6 @@ class PlotValues:
     half_widths: Floats
 
 
-def slips(readings: Floats, values: Floats) -> Flags:
-    """The readings that lie far off the line through most of them, as a typing slip or a 0 does.
-
-    Far is five usual misses, the readings' own spread, and two fifths of the reading or the line.
-    """
-    from scipy.stats import siegelslopes
-
-    if len(readings) < _PLOTS_TO_JUDGE or np.ptp(values) == 0:
-        return np.zeros(len(readings), bool)
-    some = evenly(len(readings), 500)
-    slope, offset = siegelslopes(readings[some], values[some])
-    line = offset + slope * values
-    misses, spread = np.abs(readings - line), np.median(np.abs(readings - np.median(readings)))
-    far = misses > MAD_TO_SD * max(5 * np.median(misses), spread)
-    return far & (misses > 0.4 * np.maximum(np.abs(readings), np.abs(line))) & (spread > 0)
-
-
 def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, units: str) -> Model:
     """A frozen model that gives the readings' quantity. Its validation is leave-one-out."""
     from scipy.stats import t as student
@@ -60,14 +43,16 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
             f"{LEAST_PLOTS}; ten or more, from pale to dark, are better.",
             "at",
         )
-    # A slope from a few plots that are much alike is mostly noise: an offset alone may do better.
-    choices = [_offset_alone(readings, values)]
-    if np.ptp(values) > 0:
-        choices.append(_line(readings, values))
-    offset, slope, held_out = min(
-        choices, key=lambda each: np.nan_to_num(rmse_of(readings, each[2]), nan=np.inf)
-    )
+    factor = _unit_factor(fitted.card.units, units, plots)
+    line = line_through(readings, values, factor, float(plots.half_widths.mean()) / NORMAL_90)
+    offset, slope, held_out = line.offset, float(line.slope), line.held_out
     metrics = metrics_of(readings, held_out)
+    if factor and slope < 0:
+        raise LeafcubeError(
+            "The readings fall where the map rises, though they are of the same trait. Check that "
+            "each is on the right plot.",
+            "target",
+        )
     if metrics.r2 < LEAST_R2 and metrics.rmse > _MOST_SCATTER * np.abs(readings).mean():
         zeros = int(np.sum(readings == 0))
         raise LeafcubeError(
@@ -80,15 +65,17 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
         )
     # A pixel has its plot's error, and its own scatter about the plot's mean besides.
     error = np.sqrt(metrics.rmse**2 + slope**2 * plots.variances.mean())
-    half_width = student.ppf((1 + COVERAGE) / 2, max(count - 2, 1)) * error
+    spreads = student.ppf((1 + COVERAGE) / 2, max(count - 2, 1))
 
     before = fitted.calibration or Calibration(0, 1, 1, sensor)
     calibration = Calibration(
         offset + slope * before.offset,
         slope * before.slope,
-        float(before.widening * half_width / plots.half_widths.mean()),
+        float(before.widening * spreads * error / plots.half_widths.mean()),
         sensor,
         0.0 if readings.min() >= 0 else None,
+        float(readings.mean()),
+        float(NORMAL_90 * line.slope_error / (abs(slope) or 1)),
     )
     validation = Validation(
         f"leave-one-out, on the means of {count} plots",
@@ -113,18 +100,12 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
     return Model(trait, units, card.level, (replace(fitted, card=card, calibration=calibration),))
 
 
-def _offset_alone(readings: Floats, values: Floats) -> tuple[float, float, Floats]:
-    gaps = readings - values
-    return float(gaps.mean()), 1.0, values + (gaps.sum() - gaps) / (len(gaps) - 1)
-
-
-def _line(readings: Floats, values: Floats) -> tuple[float, float, Floats]:
-    """Least squares. A plot's left-out residual is its residual over 1 less its leverage."""
-    slope, offset = np.polyfit(values, readings, 1)
-    apart = (values - values.mean()) ** 2
-    leverage = np.minimum(1 / len(values) + apart / apart.sum(), 1 - 1e-9)
-    return (
-        float(offset),
-        float(slope),
-        readings - (readings - offset - slope * values) / (1 - leverage),
-    )
+def _unit_factor(own: str, units: str, plots: PlotValues) -> float | None:
+    """What takes the model's units to the readings'. Yield in g/m² is no chlorophyll, though, so
+    the two must then be of about one size."""
+    first, second = read_unit(own), read_unit(units)
+    if not (first and second and first.powers == second.powers):
+        return None
+    factor = first.size / second.size
+    low, high = sorted((factor * plots.values.mean(), plots.readings.mean()))
+    return factor if high < 2 * low else None

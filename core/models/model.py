@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..arrays import Floats
 from ..bands import Bands
 from ..canopy.texture import NUMBERS
@@ -21,7 +23,8 @@ from .starters import STARTERS
 class Calibration:
     """Reading = offset + slope × value, on `sensor`, and no less than `floor`.
 
-    Half-widths are multiplied by `widening`.
+    Half-widths are multiplied by `widening`. The slope's own 90% half-width is `doubt` times it,
+    which tells on readings far from the plots' mean, `middle`.
     """
 
     offset: float
@@ -29,17 +32,24 @@ class Calibration:
     widening: float
     sensor: Bands
     floor: float | None = None
+    middle: float = 0.0
+    doubt: float = 0.0
 
     def __post_init__(self) -> None:
-        numbers = (self.offset, self.slope, self.widening, self.floor or 0)
+        numbers = (self.offset, self.slope, self.widening, self.floor or 0, self.middle, self.doubt)
         require(all(map(math.isfinite, numbers)), "a calibration must be finite")
+
+    def __call__(self, values: Floats, half_widths: Floats) -> tuple[Floats, Floats]:
+        readings = self.offset + self.slope * values
+        half_widths = np.hypot(self.widening * half_widths, self.doubt * (readings - self.middle))
+        return readings if self.floor is None else np.maximum(readings, self.floor), half_widths
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     """The model at one sensor's bands: a fit for each of `card.classes`, or a single one.
 
-    `setting` stands for the canopies that it was lifted to, or for pixels made from plot means.
+    `setting` stands for the canopies that it was lifted to, or for the pixels that were simulated.
     `any_cover` marks a model that learnt from bare ground too, and so is not held to vegetation.
     """
 
