@@ -7,6 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from ..bands import Bands
 
+_LEAST_RATE = 0.02
+
 
 @dataclass(frozen=True, eq=False)
 class Coating:
@@ -29,7 +31,8 @@ def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | N
     but many can: a mineral has no red edge, so k is the rate at which the leaves lose theirs.
     """
     visible = bands.between((440, 690))
-    if not visible.any():
+    edge = reflectance[:, bands.between((670, 760))]
+    if not (visible.any() and edge.size):
         return None
     floor = reflectance[:, visible].min(axis=1)
     if np.min(np.corrcoef(np.argsort(np.argsort([floor, target])))) < 0.5:
@@ -45,11 +48,13 @@ def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | N
     if rise(floor) < 0.25 * rise(reflectance[:, visible].max(axis=1)):
         return None
     load = (target - target.min())[:, None] / np.ptp(target)
-    edge = reflectance[:, bands.between((670, 760))]
-    step = np.ptp(edge, axis=1, keepdims=True) if edge.size else np.ones_like(load)
-    rate = np.clip(-rise(np.log(step + 1e-3)) / rise(load), 1e-3, 2)
+    step = np.ptp(edge, axis=1, keepdims=True)
+    rate = min(-(rise(np.log(step + 1e-3)) / rise(load)).item(), 2.0)
+    # Thick leaves are often waxy too, but they keep their red edge.
+    if rate < _LEAST_RATE:
+        return None
     clear = np.exp(-rate * load)
     # Reflectance / clear is the washed leaf's, plus the mineral's times the odds of being hidden.
     scaled, odds = reflectance / clear, 1 / clear - 1
     own = rise(scaled) / rise(odds)
-    return Coating(clear, scaled - odds * own, float(rate[0]), own)
+    return Coating(clear, scaled - odds * own, rate, own)

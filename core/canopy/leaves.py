@@ -67,17 +67,20 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
     model, carried = Prospect(constants), extended(fit, rows, data.target, coating)
     layers, own = fit.layers[carried.rows], fit.contents[carried.rows]
     contents, clear = own * carried.factors, (clear * fit.surface.clear)[carried.rows]
-    even = model(layers, contents)
+    even, misfit = model(layers, contents), measured - fit.reflectance
     reflectance = data.reflectance[carried.rows] @ data.bands.weights(grid)
     new = slice(len(rows), None)
     reflectance[new] += clear[new] * (even[0][new] - model(layers[new], own[new])[0])
+    # What PROSPECT misses, such as fluorescence, fades with the chlorophyll.
+    faded = np.maximum(1 - carried.factors[new, :1], 0)
+    reflectance[new] -= faded * (misfit[carried.rows[new]] @ fitted.weights(grid))
     if coating:
         mineral = np.interp(grid.centres_nm, fitted.centres_nm, coating.own.clip(0.02, 0.8))
         reflectance += (1 - carried.clear) * (mineral - reflectance)
         clear *= carried.clear
     paler, darker = (model(layers, contents * (share, share, 1, 1, 1, 1)) for share in (0.5, 1.5))
     reflected, transmitted = (clear * ((paler[i] + darker[i]) / 2 - even[i]) for i in range(2))
-    departure = (measured - fit.reflectance)[rows].mean(axis=0)[fitted.between((640, 800))]
+    departure = misfit[rows].mean(axis=0)[fitted.between((640, 800))]
     return Leaves(
         carried.rows,
         len(rows),

@@ -42,7 +42,7 @@ class Cube:
     that make up the cube, and `notes` say what the reader assumed. `approximate` marks
     reflectance that was estimated from the image alone, which widens a map's uncertainty.
     `evidence` says why the values were not taken for reflectance, and an `empty` cube has no
-    pixel with data.
+    pixel with data. `noise` is a band's usual one, in reflectance, where it has been measured.
     """
 
     path: Path
@@ -62,6 +62,7 @@ class Cube:
     evidence: str = ""
     empty: bool = False
     day_of_year: int | None = None
+    noise: float = 0.0
 
     @property
     def usable(self) -> Integers:

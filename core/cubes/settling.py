@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..errors import LeafcubeError
+from ..spectra.cleaning import noise_of
 from . import screening
 from .band_names import declared_centres
 from .cube import Cube
@@ -109,7 +110,8 @@ def _weigh(cube: Cube, labels: Labels, overrides: Overrides, found: Survey) -> C
         return cube
     cube = cube.without(wet, "in the air's water vapour absorption")
     dead = screening.dead_ends(cube, _scaled(cube, values))
-    return cube.without(dead, "of mere noise at the ends")
+    cube = cube.without(dead, "of mere noise at the ends")
+    return replace(cube, noise=noise_of(_scaled(cube, values)[cube.usable].T))
 
 
 def _measure(cube: Cube, labels: Labels, which: Flags, values: np.ndarray) -> Cube:

@@ -58,7 +58,8 @@ def scene_of(
         conditions = replace(conditions, sun_zenith_deg=_sun_span(min(spanned), max(spanned)))
     if conditions.soil == "cube":
         conditions = replace(conditions, bare_soil=_bare_soil(cubes, bands, indexes))
-    return Scene(tuple(cubes), Sight(bands, level, conditions, pixels=True), indexes)
+    sight = Sight(bands, level, conditions, True, max(cube.noise for cube in cubes))
+    return Scene(tuple(cubes), sight, indexes)
 
 
 def _sun_span(low_deg: float, high_deg: float) -> tuple[float, float]:

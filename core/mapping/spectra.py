@@ -11,6 +11,7 @@ from ..models.adapting import Sight, adapt, check_skill
 from ..models.binding import check_reach
 from ..models.model import Fitted, Model
 from ..progress import SILENT, Progress
+from ..spectra.cleaning import noise_of
 from ..spectra.columns import column_text
 from ..spectra.samples import Level, Samples
 from ..training.gaps import bridge_gaps
@@ -52,7 +53,8 @@ def predict_samples(
     if model.recipe:
         spectra = clean_spectra(bands, spectra, model.recipe)
 
-    fitted = adapt(model, Sight(bands, level or samples.level or model.level), progress)
+    sight = Sight(bands, level or samples.level or model.level, noise=noise_of(spectra))
+    fitted = adapt(model, sight, progress)
     notes = [*samples.notes, *check_reach(fitted, bands, "The spectra's file")]
     try:
         check_skill(fitted, bands)

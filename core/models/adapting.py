@@ -4,10 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..arrays import evenly
 from ..bands import Bands
 from ..canopy.conditions import Conditions
 from ..errors import LeafcubeError
 from ..progress import SILENT, Progress
+from ..spectra.cleaning import noise_of
 from ..spectra.samples import Level
 from . import cache
 from .binding import same_bands
@@ -15,19 +17,22 @@ from .model import Fitted, Model
 
 # Under this R², a map would show more of the model's error than of the trait.
 LEAST_R2 = 0.3
+# Storing reflectance × 10000 as whole numbers adds a tenth of this.
+_LEAST_NOISE = 3e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Sight:
     """What a model is to look at: leaves or canopies, through these ascending, good bands.
 
-    `pixels` says that they are a cube's, and not a table's.
+    `pixels` says that they are a cube's, and not a table's. `noise` is theirs, in reflectance.
     """
 
     bands: Bands
     level: Level
     conditions: Conditions = field(default_factory=Conditions)
     pixels: bool = False
+    noise: float = 0.0
 
 
 def needs_lift(model: Model, sight: Sight) -> bool:
@@ -37,6 +42,16 @@ def needs_lift(model: Model, sight: Sight) -> bool:
 def needs_texture(model: Model, sight: Sight) -> bool:
     """Whether a model of plot means is to look at single pixels."""
     return sight.pixels and any(source.texture is not None for source in model.sources)
+
+
+def needs_noise(model: Model, sight: Sight) -> bool:
+    """Whether spectra that were resampled to these bands are far smoother than what they see."""
+    if model.pinned or not model.sources or sight.noise < _LEAST_NOISE:
+        return False
+    data = model.sources[0].data
+    found = Bands(data.bands.centres_nm).find(sight.bands)
+    own = noise_of(data.reflectance[evenly(len(data), 200)][:, found[found >= 0]])
+    return bool(np.mean(found >= 0) > 0.9 and sight.noise > 2 * own)
 
 
 def adapt(model: Model, sight: Sight, progress: Progress = SILENT) -> Fitted:
@@ -117,7 +132,9 @@ def _rounded(sight: Sight) -> Sight:
 def _setting(model: Model, sight: Sight) -> str:
     if needs_lift(model, sight):
         return cache.fingerprint(sight.conditions)
-    return "pixels" if needs_texture(model, sight) else ""
+    if needs_texture(model, sight):
+        return "pixels"
+    return "noisy" if needs_noise(model, sight) else ""
 
 
 def _key(model: Model, sight: Sight) -> str:

@@ -69,6 +69,9 @@ def check_reach(fitted: Fitted, given: Bands, name: str) -> tuple[str, ...]:
     wanted_nm = np.concatenate([fit.bands.centres_nm[fit.value_bands] for fit in fitted.fits])
     away_nm = given.distance_nm(wanted_nm)
     in_gap = (wanted_nm > given.centres_nm.min()) & (wanted_nm < given.centres_nm.max())
+    # A few bands far apart are all gap, though they lie in one run.
+    nearest_nm = np.abs(wanted_nm[:, None] - given.centres_nm).min(axis=1)
+    away_nm = np.where(in_gap & (nearest_nm > IN_GAP_NM), nearest_nm, away_nm)
     excess = away_nm / np.where(in_gap, IN_GAP_NM, PAST_ENDS_NM)
     farthest_nm = wanted_nm[np.argmax(excess)]
     if excess.max() > 1:

@@ -13,7 +13,7 @@ from ..progress import Progress
 from ..training.data import TrainingSet
 from ..training.recipe import Recipe, fixes_features, load_recipe
 from ..training.train import train
-from .adapting import Sight, needs_lift, needs_texture
+from .adapting import Sight, needs_lift, needs_noise, needs_texture
 from .assembling import Finding, assemble
 from .canopy_search import search_canopies
 from .card import blank_card
@@ -49,7 +49,10 @@ def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Fi
     leaves = len(own) if own.leaves is None else len(np.unique(own.leaves))
     if not needs_lift(model, sight):
         texture = source.texture if needs_texture(model, sight) else None
-        data = _matched(own, sight.bands, noisy=texture is None and not model.pinned)
+        if texture is None and needs_noise(model, sight):
+            data = as_imaged(own, _shared(own.bands, sight.bands, lifted=False))
+        else:
+            data = _matched(own, sight.bands, noisy=texture is None and not model.pinned)
         data = data if texture is None else as_pixels(data, texture)
         return replace(_trained(data, source.winner, searching), samples=leaves)
     bands = _shared(own.bands, sight.bands, lifted=True)

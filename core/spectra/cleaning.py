@@ -1,10 +1,10 @@
-"""Cleaning spectra before training: steps between detectors, and repeated measurements."""
+"""Cleaning spectra before training: noise, steps between detectors, and repeated measurements."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats, Integers, evenly
 from ..bands import Bands
 
 _FIT_NM = 8.0
@@ -14,6 +14,14 @@ _WIDEST_STEP_NM = 5.0
 _TAPER_NM = (275.0, 150.0)
 _DEVIANT_TIMES = 5.0
 _DEVIANT_REFLECTANCE = 0.01
+
+
+def noise_of(reflectance: Floats) -> float:
+    """The usual noise in (spectra, ascending bands), from fourth differences, which a smooth curve
+    hardly has. They hold √70 standard deviations, and their median size is 0.6745 of that."""
+    rough = np.abs(np.diff(reflectance[evenly(len(reflectance), 200)], 4, axis=1))
+    rough = rough[np.isfinite(rough)]
+    return float(np.median(rough) / (0.6745 * np.sqrt(70))) if rough.size else 0.0
 
 
 def correct_splices(

@@ -12,7 +12,7 @@ from ..spectra.samples import Samples, take
 from .data import MIN_GROUPS, MIN_SAMPLES, TrainingSet
 from .gaps import bridge_gaps, complete_part, without_junk
 from .recipe import Recipe
-from .replicates import labels_of, leaf_means, leaves_of, look_alikes, merged, same_ids
+from .replicates import labels_of, leaf_means, leaves_of, look_alikes, merged, same_ids, twins
 from .target import target_values
 
 BLOCK_COLUMN = "block"
@@ -94,13 +94,13 @@ def _groups(
     if not in_blocks:
         firsts, which = np.unique(leaves_of(replicates, target), return_inverse=True)
         alike, maybe = look_alikes(reflectance[firsts], target[firsts])
-        replicates, groups = merged([replicates, alike[which]]), merged([replicates, maybe[which]])
+        groups = merged([replicates, maybe[which], twins(reflectance[firsts])[which]])
+        replicates = merged([replicates, alike[which]])
     leaves, independent = leaves_of(groups, target), int(groups.max()) + 1
     if independent < len(samples):
         notes.append(
             f"The {len(samples):,} spectra are {independent:,} independent samples. Replicates "
-            "(the same id, lab-sheet row or spectrum, or the same value with a like spectrum) stay "
-            "together in validation."
+            "(the same id or lab-sheet row, or like spectra) stay together in validation."
         )
     _check_count(int(replicates.max()) + 1, "independent samples", notes, "spectra")
     if in_blocks:

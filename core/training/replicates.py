@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, evenly
 from ..spectra.cleaning import average_replicates
 from .data import TrainingSet
 from .splits import renumbered
@@ -17,6 +17,7 @@ _RIVALS = 40
 _NEIGHBOURS = 8
 # Plainly alike: this many times as far apart as either is from its nearest rival.
 _ALIKE = 0.4
+_MOST_TWINS, _TWINS_APART = 12, 4
 
 
 def labels_of(keys: Iterable[Hashable | None]) -> Integers:
@@ -123,6 +124,32 @@ def look_alikes(reflectance: Floats, target: Floats) -> tuple[Integers, Integers
         for joined in (by_design, by_design or nearer)
     )
     return leaves, maybe
+
+
+def twins(reflectance: Floats) -> Integers:
+    """Labels for spectra that come in tight sets, as scans of one leaf do, whatever their values.
+
+    A set ends where the next spectrum is four times as far. Some lie so by chance, so it counts
+    only where most do.
+    """
+    from scipy.spatial import KDTree
+
+    rows, most = np.arange(len(reflectance)), min(_MOST_TWINS, len(reflectance) // 5)
+    if most < 2:
+        return rows
+    shapes = _shapes(reflectance)
+    tree = KDTree(shapes)
+
+    def links(these: Integers) -> tuple[Integers, Integers]:
+        apart, nearest = tree.query(shapes[these], most + 1, eps=_slack(len(rows)))
+        ends = apart[:, 2:] > _TWINS_APART * apart[:, 1:-1]
+        which, rank = np.nonzero(np.maximum.accumulate(ends[:, ::-1], axis=1)[:, ::-1])
+        return these[which], nearest[which, rank + 1]
+
+    some = rows[evenly(len(rows), 100)]
+    if len(np.unique(links(some)[0])) <= 0.6 * len(some):
+        return rows
+    return _linked(len(rows), *links(rows))
 
 
 def _sets(shapes: Floats, usual: int) -> list[Integers]:

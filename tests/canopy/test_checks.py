@@ -5,6 +5,7 @@ import pytest
 from builders.farm import CAMERA_NM, FINE_NM, canopies, leaves
 from leafcube.core.bands import Bands
 from leafcube.core.canopy.checks import NotLeavesError
+from leafcube.core.canopy.coating import coating_of
 from leafcube.core.canopy.conditions import Conditions
 from leafcube.core.canopy.constants import FINE, constants_at
 from leafcube.core.canopy.dust import add_dust
@@ -135,3 +136,12 @@ def test_narrower_conditions_reach_the_canopies():
     assert sparse < 0.8 * infrared(leaf_area=(1, 1.5), soil="bright")
     assert sparse < 0.7 * infrared(leaf_area=(5, 6), soil="dark")
     assert infrared(leaf_angle_deg=(70, 80)) < 0.8 * infrared(leaf_angle_deg=(20, 30))
+
+
+@pytest.mark.parametrize("trait", ["ewt_g_m2", "lma_g_m2"])
+def test_thick_waxy_leaves_are_not_taken_for_dusty_ones(data, trait):
+    samples = leafcube.read_spectra(data / "leaves/angers.csv")
+    target, random = np.array(samples.columns[trait], float), np.random.default_rng(0)
+    green = np.flatnonzero(np.array(samples.columns["chl_ab_ug_cm2"], float) > 20)
+    for rows in (random.choice(green, 40, replace=False) for _ in range(60)):
+        assert coating_of(samples.bands, samples.reflectance[rows], target[rows]) is None

@@ -159,3 +159,25 @@ def test_units_come_from_the_heading_unless_they_are_given():
     model = leafcube.train(samples, "chl a+b", **PLAIN)
     assert (model.trait, model.units, model.card.units) == ("Chl a+b", "mg/m²", "mg/m²")
     assert leafcube.train(samples, "chl a+b", units="mg m-2", **PLAIN).units == "mg m-2"
+
+
+def test_spectra_resampled_to_the_camera_learn_its_noise_and_only_then(refits):
+    truth, reflectance, _ = farm.leaves(160)
+    smooth, widths = farm.through_bands(reflectance), np.full(len(farm.CAMERA_NM), 10)
+    samples = leafcube.make_spectra(smooth[:100], farm.CAMERA_NM, {"chl": truth[:100]}, widths)
+    model = leafcube.train(samples, "chl")
+    leafcube.map_cube(model, cube_of(smooth[None, 100:].round(4)), scene="leaf")
+    assert not refits
+    noisy = smooth[100:] + np.random.default_rng(0).normal(0, 0.003, smooth[100:].shape)
+    found = leafcube.map_cube(model, cube_of(noisy[None]), scene="leaf")
+    assert np.mean(np.abs(found.value[0] - truth[100:]) < found.uncertainty[0]) > 0.8
+    table = leafcube.predict(model, leafcube.make_spectra(noisy, farm.CAMERA_NM, fwhm_nm=widths))
+    np.testing.assert_allclose(table.value, found.value[0], rtol=1e-5)
+
+
+def test_a_model_without_spectra_is_not_spread_over_five_bands():
+    stripped = replace(farm.canopy_model(features="range(480,830)"), sources=())
+    places = [5, 14, 25, 30, 42]
+    cube = leafcube.open_cube(farm.scene()[1][..., places] / 1e4, farm.CAMERA_NM[places])
+    with pytest.raises(leafcube.LeafcubeError, match="needs 780 nm, 60 nm from the nearest"):
+        leafcube.map_cube(stripped, cube)

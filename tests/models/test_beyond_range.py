@@ -55,7 +55,8 @@ def new_values(target):
 
 def test_only_a_trait_that_follows_chlorophyll_is_carried_with_it():
     assert not len(new_values(np.random.default_rng(0).permutation))
-    assert not len(new_values(lambda chlorophyll: 100 - chlorophyll))
+    falling = new_values(lambda chlorophyll: -chlorophyll)
+    assert falling[0] < -65 and falling[-1] > -10
     own = new_values(lambda chlorophyll: chlorophyll)
-    assert own[0] < 10 and own[-1] > 85
+    assert own[0] < 10 and own[-1] > 65
     np.testing.assert_allclose(new_values(lambda chlorophyll: 10 * chlorophyll), 10 * own, 1e-6)

@@ -11,6 +11,7 @@ import numpy as np
 from ...arrays import Flags, Floats, Integers
 from ...bands import WATER_VAPOUR_NM, Bands
 from ...errors import LeafcubeError
+from ...spectra.cleaning import noise_of
 from ..cube import Cube
 from ..radiometry import level
 from ..sampling import sample_with_share
@@ -101,7 +102,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
         "Hyperion radiance was converted to approximate reflectance from the image alone, so a "
         f"map's uncertainty is widened. Haze (aerosol optical depth {air.aerosol:.2f}) was {basis}."
     )
-    return replace(cube, gain=gain, offset=offset).noting(note)
+    return replace(cube, gain=gain, offset=offset, noise=noise_of(top / gas)).noting(note)
 
 
 def _sun_distance_au(day_of_year: int | None) -> float:
