@@ -25,22 +25,37 @@ _FLOOR = 0.01
 # must not learn to ignore. Only the noise is then kept.
 _SUN_AND_SHADE = 0.2
 _COPIES, _MOST_ROWS = 24, 6000
+_AT_ONCE = 100
 
 
-def describe_texture(bands: Bands, pixels: Floats) -> str:
-    """A table's cell for a plot's (pixels, bands): the noise, then the terms of four pixels."""
-    mean = np.maximum(pixels.mean(axis=0), 0) + _FLOOR
-    places = np.linspace(0, len(pixels), _DESCRIBED + 2)[1:-1].astype(int)
-    some = np.maximum(pixels[places], 0) + _FLOOR
-    shapes = _shapes(bands, mean)
-    gram = shapes @ shapes.T + 1e-4 * len(bands) * np.eye(_TERMS)
-    terms = np.linalg.solve(gram, shapes @ np.log(some / mean).T).T
-    noise = np.std((some - mean * np.exp(terms @ shapes)) / np.sqrt(some))
-    return " ".join(f"{each:.3f}" for each in (100 * noise, *terms.ravel().tolist()))
+def glimpse_of(pixels: Floats) -> Floats:
+    """What `describe_textures` needs of a plot's (pixels, bands): four of them."""
+    return pixels[np.arange(1, _DESCRIBED + 1) * len(pixels) // (_DESCRIBED + 1)]
+
+
+def describe_textures(bands: Bands, means: Floats, glimpses: dict[int, Floats]) -> dict[int, str]:
+    """A table's cell for each of the (plots, bands) `means` that has a glimpse."""
+    plots, cells = list(glimpses), []
+    for start in range(0, len(plots), _AT_ONCE):
+        some = plots[start : start + _AT_ONCE]
+        cells += _cells(bands, means[some], np.array([glimpses[plot] for plot in some]))
+    return dict(zip(plots, cells, strict=True))
+
+
+def _cells(bands: Bands, means: Floats, glimpses: Floats) -> list[str]:
+    """For each plot: the noise, and then the terms of each pixel of its glimpse."""
+    means, some = np.maximum(means, 0) + _FLOOR, np.maximum(glimpses, 0) + _FLOOR
+    shapes = _shapes(bands, means).transpose(1, 0, 2)
+    gram = shapes @ shapes.transpose(0, 2, 1) + 1e-4 * len(bands) * np.eye(_TERMS)
+    logs = np.log(some / means[:, None]).transpose(0, 2, 1)
+    terms = np.linalg.solve(gram, shapes @ logs).transpose(0, 2, 1)
+    noise = np.std((some - means[:, None] * np.exp(terms @ shapes)) / np.sqrt(some), axis=(1, 2))
+    rows = np.column_stack([100 * noise, terms.reshape(len(terms), -1)]).tolist()
+    return [" ".join(f"{each:.3f}" for each in row) for row in rows]
 
 
 def read_texture(cells: Iterable[str]) -> Floats | None:
-    """The (plots, numbers) in those cells that `describe_texture` wrote, if there are any."""
+    """The (plots, numbers) in those cells that `describe_textures` wrote, if there are any."""
     rows = [[to_number(word) for word in cell.split()] for cell in cells]
     rows = [row for row in rows if len(row) == NUMBERS and np.isfinite(row).all()]
     return np.array(rows)[evenly(len(rows), 500)] if rows else None

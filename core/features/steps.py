@@ -7,7 +7,7 @@ the steps that compute only the wanted outputs, and the inputs that those steps 
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,7 +24,9 @@ DARKEST = 1e-3
 LARGEST_INDEX = 1e6
 
 _FLAT = 1e-6
-_BLOCK = 16
+# A sparse product takes three times as long for each weight. It must save this many to be worth
+# importing.
+_LEAST_SAVED = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +67,16 @@ class Mix:
         return len(self.weights)
 
     @cached_property
-    def _blocks(self) -> list[tuple[slice, slice, Floats]]:
-        """A few outputs at a time, with the inputs that they use: most mixes are a narrow band."""
-        blocks = []
-        for start in range(0, len(self.weights), _BLOCK):
-            outputs = slice(start, start + _BLOCK)
-            used = np.flatnonzero(self.weights[outputs].any(axis=0))
-            inputs = slice(used[0], used[-1] + 1) if len(used) else slice(0, 1)
-            blocks.append((outputs, inputs, np.ascontiguousarray(self.weights[outputs, inputs])))
-        return blocks
+    def _sparse(self) -> Any:
+        """Most mixes are a narrow band. A sparse product, too, treats every sample alike."""
+        if self.weights.size - 3 * np.count_nonzero(self.weights) < _LEAST_SAVED:
+            return None
+        from scipy.sparse import csr_array
+
+        return csr_array(self.weights)
 
     def __call__(self, values: Floats) -> Floats:
-        mixed = np.empty((len(self.weights), values.shape[1]), values.dtype)
-        for outputs, inputs, weights in self._blocks:
-            product(weights, values[inputs], out=mixed[outputs])
-        return mixed
+        return product(self.weights, values) if self._sparse is None else self._sparse @ values
 
     def keep(self, wanted: Integers, inputs: int) -> tuple[list["Step"], Integers]:
         weights = self.weights[wanted]

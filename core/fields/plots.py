@@ -10,7 +10,7 @@ import shapely
 
 from ..arrays import Floats, Integers
 from ..bands import Bands
-from ..canopy.texture import LEAST_PIXELS, TEXTURE_COLUMN, describe_texture
+from ..canopy.texture import LEAST_PIXELS, TEXTURE_COLUMN, describe_textures, glimpse_of
 from ..cubes import overlay
 from ..cubes.blocks import plan_windows, stream, to_pixels
 from ..cubes.cube import Cube
@@ -63,10 +63,10 @@ class Plots:
         """The mean spectrum of each plot that has vegetation, with its attributes."""
         sums = np.zeros((len(self.ids), len(self.bands)))
         green, seen = np.zeros((2, len(self.ids)), np.int64)
-        textures = [""] * len(self.ids)
+        glimpses: dict[int, Floats] = {}
         for piece in self.pieces(progress):
             if len(piece.pixels) >= max(LEAST_PIXELS, green[piece.plot]):
-                textures[piece.plot] = describe_texture(self.bands, piece.pixels)
+                glimpses[piece.plot] = glimpse_of(piece.pixels)
             sums[piece.plot] += piece.pixels.sum(axis=0, dtype=np.float64)
             green[piece.plot] += len(piece.pixels)
             seen[piece.plot] += piece.seen
@@ -80,8 +80,10 @@ class Plots:
         columns = self._attributes(kept)
         for name, values in (("pixels", green), ("vegetated_share", green / np.maximum(seen, 1))):
             columns[free_name(name, columns)] = tuple(map(str, np.round(values[kept], 4)))
-        if any(textures):
-            columns[free_name(TEXTURE_COLUMN, columns)] = tuple(textures[i] for i in kept)
+        means = sums / np.maximum(green, 1)[:, None]
+        if textures := describe_textures(self.bands, means, glimpses):
+            cells = tuple(textures.get(plot, "") for plot in kept.tolist())
+            columns[free_name(TEXTURE_COLUMN, columns)] = cells
         notes = [note for shapes in self.shapes for note in shapes.notes]
         if naming_attribute(self.features) is None:
             notes.append("No attribute names the plots, so their ids count them in file order.")
@@ -96,7 +98,7 @@ class Plots:
         return Samples(
             ids,
             self.bands,
-            sums[kept] / green[kept, None],
+            means[kept],
             columns,
             level="canopy",
             files=(*(file for cube in self.cubes for file in cube.files), *self.features.files),
@@ -126,15 +128,15 @@ class Plots:
 
         def gather(window: Window, stored: np.ndarray) -> list[Piece]:
             runs, pieces = outlines.runs(window), []
+            pixels, valid = to_pixels(cube, indexes, stored)
+            green = valid & self.is_vegetation(pixels)
             plots, firsts = np.unique(runs.shapes, return_index=True)
             for plot, own in zip(
                 plots, np.split(np.arange(len(runs.shapes)), firsts[1:]), strict=False
             ):
                 flat, _ = overlay.count_up(runs.starts[own], runs.lengths[own])
-                rows, columns = np.divmod(flat, window.width)
-                pixels, valid = to_pixels(cube, indexes, stored[:, rows, columns][:, None])
-                green = pixels[valid & self.is_vegetation(pixels)]
-                pieces.append(Piece(int(present[plot]), number, green, int(valid.sum())))
+                seen = int(valid[flat].sum())
+                pieces.append(Piece(int(present[plot]), number, pixels[flat[green[flat]]], seen))
             return pieces
 
         for done, pieces in enumerate(stream(cube, indexes, gather, windows), 1):
