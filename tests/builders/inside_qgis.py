@@ -13,6 +13,8 @@ from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QApplication, QMessageBox
 from qgis.utils import iface, plugins
 
+_PATIENCE_S = {"install_the_engine": 1300}
+
 
 class Session:
     """What the steps share. `given` holds the texts that were passed to `Qgis.drive`.
@@ -94,6 +96,10 @@ def run_steps(scripts, folder, given):
         try:
             for step in (step for script in scripts for step in runpy.run_path(script)["STEPS"]):
                 figures = None
+                # A step that hangs ends QGIS, with every thread's traceback.
+                faulthandler.dump_traceback_later(
+                    _PATIENCE_S.get(step.__name__, 180), exit=True, file=sys.__stderr__
+                )
                 try:
                     figures = step(session)
                 except Exception:
