@@ -39,17 +39,17 @@ class Extended(NamedTuple):
 
 def extended(fit: LeafFit, rows: Integers, target: Floats, coating: Coating | None) -> Extended:
     """The samples at `rows` as they are, and then any new leaves."""
-    random = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     if coating:
-        new = _dustier(rows, target, coating.rate, random)
+        new = _dustier(rows, target, coating.rate, generator)
     else:
-        new = _paler_and_darker(rows, target, fit.contents, random)
+        new = _paler_and_darker(rows, target, fit.contents, generator)
     old = _unchanged(rows, target)
     return Extended._make(map(np.concatenate, zip(old, new, strict=True)))
 
 
 def _paler_and_darker(
-    rows: Integers, target: Floats, contents: Floats, random: np.random.Generator
+    rows: Integers, target: Floats, contents: Floats, generator: np.random.Generator
 ) -> Extended:
     """No leaves, unless the trait follows chlorophyll, and over too short a range of it."""
     green = rows[contents[rows, 0] > 5]
@@ -64,25 +64,27 @@ def _paler_and_darker(
     darker = _spread(high, _FARTHEST_UG_CM2[1], _DARK_DENSITY * each * (high < _WANTED_UG_CM2[1]))
     wanted_ug_cm2 = np.r_[paler, darker]
     count = len(wanted_ug_cm2)
-    sources = np.resize(random.permutation(green[own_ug_cm2[green] > 5]), count)
+    sources = np.resize(generator.permutation(green[own_ug_cm2[green] > 5]), count)
     # Yellowing leaves keep more of their carotenoids than of their chlorophyll. In a dark leaf,
     # the fitted red and brown pigments are mostly PROSPECT's error, and go with it.
-    powers = random.uniform((1, 0.3, 0.8, 0.8, 0, 0), (1, 1, 2, 2, 0, 0), (count, 6))
+    powers = generator.uniform((1, 0.3, 0.8, 0.8, 0, 0), (1, 1, 2, 2, 0, 0), (count, 6))
     factors = (wanted_ug_cm2 / own_ug_cm2[sources])[:, None] ** powers
-    carried = _doubted(target[sources], link.trait(wanted_ug_cm2), random)
+    carried = _doubted(target[sources], link.trait(wanted_ug_cm2), generator)
     floor = 0 if target.min() >= 0 else -np.inf
     return Extended(sources, factors, np.ones((count, 1)), np.maximum(carried, floor))
 
 
-def _dustier(rows: Integers, target: Floats, rate: float, random: np.random.Generator) -> Extended:
+def _dustier(
+    rows: Integers, target: Floats, rate: float, generator: np.random.Generator
+) -> Extended:
     """No leaves where the heaviest load hides most of one already."""
     spans = max(min(_HEAVIEST, -np.log(1 - _MOST_HIDDEN) / rate) - 1, 0)
     load = target.max() + np.ptp(target) * _spread(0, spans, _COATING_DENSITY * len(rows))
     count = len(load)
-    sources = np.resize(random.permutation(rows), count)
+    sources = np.resize(generator.permutation(rows), count)
     clear = np.exp(-rate * (load - target[sources]) / np.ptp(target))[:, None]
     factors = np.ones((count, len(CONSTITUENTS)))
-    return Extended(sources, factors, clear, _doubted(target.max(), load, random))
+    return Extended(sources, factors, clear, _doubted(target.max(), load, generator))
 
 
 def _spread(low: float, high: float, density: float) -> Floats:
@@ -96,5 +98,5 @@ def _unchanged(rows: Integers, target: Floats) -> Extended:
     return Extended(rows, ones, ones[:, :1], target[rows])
 
 
-def _doubted(start: Floats | float, end: Floats, random: np.random.Generator) -> Floats:
-    return end + random.normal(0, _DOUBT * np.abs(end - start))
+def _doubted(start: Floats | float, end: Floats, generator: np.random.Generator) -> Floats:
+    return end + generator.normal(0, _DOUBT * np.abs(end - start))
