@@ -109,9 +109,9 @@ def _weigh(cube: Cube, labels: Labels, overrides: Overrides, found: Survey) -> C
     if cube.quantity != "reflectance":
         return cube
     cube = cube.without(wet, "in the air's water vapour absorption")
-    dead = screening.dead_ends(cube, _scaled(cube, values))
-    cube = cube.without(dead, "of mere noise at the ends")
-    return replace(cube, noise=noise_of(_scaled(cube, values)[cube.usable].T))
+    reflectance = _scaled(cube, values)
+    cube = cube.without(screening.dead_ends(cube, reflectance), "of mere noise at the ends")
+    return replace(cube, noise=noise_of(reflectance[cube.usable].T))
 
 
 def _measure(cube: Cube, labels: Labels, which: Flags, values: np.ndarray) -> Cube:

@@ -50,8 +50,9 @@ def needs_noise(model: Model, sight: Sight) -> bool:
         return False
     data = model.sources[0].data
     found = Bands(data.bands.centres_nm).find(sight.bands)
-    own = noise_of(data.reflectance[evenly(len(data), 200)][:, found[found >= 0]])
-    return bool(np.mean(found >= 0) > 0.9 and sight.noise > 2 * own)
+    some = data.reflectance[evenly(len(data), 200)]
+    shared = found >= 0
+    return bool(shared.mean() > 0.9 and sight.noise > 2 * noise_of(some[:, found[shared]]))
 
 
 def adapt(model: Model, sight: Sight, progress: Progress = SILENT) -> Fitted:

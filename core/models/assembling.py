@@ -39,9 +39,7 @@ class Finding:
 def assemble(findings: Sequence[Finding], card: ModelCard, exact: bool) -> Fitted:
     """`card` names the trait, the level, the recipe and the classes; the findings give the rest."""
     fits = tuple(
-        replace(
-            fit_of(each.data, each.pipeline, each.validation, each.kinds, exact), anchor=each.anchor
-        )
+        fit_of(each.data, each.pipeline, each.validation, each.kinds, each.anchor, exact)
         for each in findings
     )
     read_nm = np.unique(np.concatenate([fit.bands.centres_nm[fit.value_bands] for fit in fits]))

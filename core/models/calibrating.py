@@ -54,13 +54,12 @@ def calibrated(fitted: Fitted, plots: PlotValues, sensor: Bands, trait: str, uni
             "target",
         )
     if metrics.r2 < LEAST_R2 and metrics.rmse > _MOST_SCATTER * np.abs(readings).mean():
-        zeros = int(np.sum(readings == 0))
+        zeros = np.count_nonzero(readings == 0)
+        advice = f" {zeros} are 0: leave a cell empty where nothing was measured." if zeros else ""
         raise LeafcubeError(
             f"The {count} readings, from {readings.min():.3g} to {readings.max():.3g}, do not "
             f"follow the map (R² {metrics.r2:.2f}). Check that each is on the right plot, and of "
-            "the model's trait."
-            + f" {zeros} are 0: leave a cell empty where nothing was measured."
-            * (zeros > 0),
+            f"the model's trait.{advice}",
             "target",
         )
     # A pixel has its plot's error, and its own scatter about the plot's mean besides.

@@ -108,6 +108,7 @@ def fit_of(
     pipeline: Pipeline,
     validation: Validation,
     kinds: Integers | None,
+    anchor: tuple[float, float] | None,
     exact: bool,
 ) -> Fit:
     """A trained pipeline, with the domain and the interval that its data and validation give.
@@ -132,4 +133,5 @@ def fit_of(
         0.0 if low >= 0 and not exact else None,
         np.percentile(reflectance[evenly(len(data), 2000)], (5, 50, 95), axis=0).astype(np.float32),
         trend_of(scores, data.target),
+        anchor,
     )

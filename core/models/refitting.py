@@ -49,10 +49,8 @@ def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Fi
     leaves = len(own) if own.leaves is None else len(np.unique(own.leaves))
     if not needs_lift(model, sight):
         texture = source.texture if needs_texture(model, sight) else None
-        if texture is None and needs_noise(model, sight):
-            data = as_imaged(own, _shared(own.bands, sight.bands, lifted=False))
-        else:
-            data = _matched(own, sight.bands, noisy=texture is None and not model.pinned)
+        noisy = texture is None and not model.pinned
+        data = _matched(own, sight.bands, noisy, too_smooth=noisy and needs_noise(model, sight))
         data = data if texture is None else as_pixels(data, texture)
         return replace(_trained(data, source.winner, searching), samples=leaves)
     bands = _shared(own.bands, sight.bands, lifted=True)
@@ -73,13 +71,13 @@ def _trained(data: TrainingSet, recipe: Recipe, progress: Progress) -> Finding:
     )
 
 
-def _matched(data: TrainingSet, seen: Bands, noisy: bool) -> TrainingSet:
+def _matched(data: TrainingSet, seen: Bands, noisy: bool, too_smooth: bool) -> TrainingSet:
     """The training spectra at the bands that a sensor shares with them."""
     found = Bands(data.bands.centres_nm).find(seen)
     spacing_nm = [
         np.median(np.diff(each.centres_nm)) for each in (data.bands, seen) if len(each) > 1
     ]
-    if np.mean(found >= 0) > 0.9 and spacing_nm[0] > 0.9 * spacing_nm[-1]:
+    if not too_smooth and np.mean(found >= 0) > 0.9 and spacing_nm[0] > 0.9 * spacing_nm[-1]:
         # They come from this very sensor, which has only lost some bands.
         kept = found[found >= 0]
         return replace(data, bands=seen.take(found >= 0), reflectance=data.reflectance[:, kept])

@@ -53,7 +53,7 @@ def test_leaf_water_is_refused_for_a_camera_that_ends_at_900_nm(data, angers):
         leafcube.map_cube(canopy.trained(angers.training, canopy.WATER), cube)
 
 
-def test_a_map_that_is_nearly_all_unlike_its_lifted_model_is_refused(data, angers, tmp_path):
+def test_a_map_that_is_nearly_all_unlike_its_lifted_model_is_refused(data, tmp_path):
     leaves = leafcube.read_spectra(data / "leaves/angers.csv")
     leafcube.save_model(canopy.trained(leaves, canopy.WATER), tmp_path / "water.leafcube")
     given = {"model": tmp_path / "water.leafcube", "output": tmp_path / "map.tif"}

@@ -272,7 +272,7 @@ def test_calibration_leaves_out_and_names_slips(model, tmp_path):
     assert all(name in result.notes[-1] for name in ("P3 (", "P8 (0)", "P20 (0)"))
 
 
-@pytest.mark.parametrize(("zeros", "said"), [(9, "of 30 readings lie far"), (24, "24 are 0")])
+@pytest.mark.parametrize(("zeros", "said"), [(9, "8 of 30 readings lie far"), (24, "24 are 0")])
 def test_calibration_refuses_zeros_for_unmeasured_plots(model, tmp_path, zeros, said):
     with pytest.raises(leafcube.LeafcubeError, match=said):
         calibrate(model, tmp_path, lambda readings: readings[:zeros].fill(0))

@@ -54,6 +54,7 @@ def test_columns_in_other_units_are_converted(headings, target, units, right):
     ("headings", "target", "units", "right"),
     [
         (("W1 (mg)", "W2 (mg)", "A (cm2)"), "(W2 - W1) / A", "mg/cm²", 0.5),
+        (("W1 (mg)", "W2 (mg)", "A (mm2)"), "(W2 - W1) / A", "kg/m²", 0.5),
         (("W1", "W2", "A"), "(W2 - W1) / A", "g/m²", 0.5),
         (("W1", "W2", "A (cm2)"), "(W2 - W1) / A", "", 0.5),
         (("W1 (mg)", "W2 (g)", "A (cm2)"), "(W2 - W1) / A", "", 0.5),
