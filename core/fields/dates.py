@@ -1,6 +1,7 @@
 """The day of each row of a weather table."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -24,8 +25,18 @@ _THREE_NUMBERS = re.compile(r"(?<![\d:])(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
-def read_days(table: Table) -> tuple[list[date], list[str]]:
-    """Each row's day, and the columns that say so."""
+def day_name(day: date) -> str:
+    """A day as 2024-07-31, or as 31 Jul if its year is not known."""
+    return f"{day:%d %b}" if day.year == NO_YEAR else day.isoformat()
+
+
+def span_name(days: Sequence[date]) -> str:
+    """The first and the last of the days, or the only one."""
+    return " to ".join(dict.fromkeys(map(day_name, (days[0], days[-1]))))
+
+
+def read_days(table: Table, year: int) -> tuple[list[date], list[str]]:
+    """Each row's day, and the columns that say so. `year` is for a table that gives none."""
     named = {
         part: name
         for name in reversed(table.header)
@@ -38,38 +49,40 @@ def read_days(table: Table) -> tuple[list[date], list[str]]:
     elif {"month", "day"} <= named.keys():
         used = [named[part] for part in ("year", "month", "day") if part in named]
     elif ordinal:
-        return _from_ordinals(table, ordinal, named.get("year"))
+        return _from_ordinals(table, ordinal, named.get("year"), year)
     else:
         used = [named.get("day") or named.get("time") or table.header[0]]
     columns = [table.text(name) for name in used]
     if len(columns) == 2:
-        columns.insert(0, (str(NO_YEAR),) * len(table))
+        columns.insert(0, (str(year),) * len(table))
     cells = ["-".join(parts) for parts in zip(*columns, strict=True)]
-    if not named and not any(_parse(cell, "dmy") for cell in cells[:20]):
+    if not named and not any(_parse(cell, "dmy", year) for cell in cells[:20]):
         raise LeafcubeError(
             f'{table.path} has no column of dates. Add one named "date", as 2024-07-31. '
             f"The columns are: {listing(table.header, 20)}."
         )
-    return _from_text(table, cells), used
+    return _from_text(table, cells, year), used
 
 
-def _from_ordinals(table: Table, name: str, year: str | None) -> tuple[list[date], list[str]]:
+def _from_ordinals(
+    table: Table, name: str, year_name: str | None, year: int
+) -> tuple[list[date], list[str]]:
     ordinals = table.numbers(name)
-    years = table.numbers(year) if year else np.full(len(table), NO_YEAR)
+    years = table.numbers(year_name) if year_name else np.full(len(table), year)
     bad = ~((ordinals >= 1) & (ordinals <= 366) & (years >= 1800) & (years <= 2200))
     if bad.any():
         raise LeafcubeError(
             f'{table.where(int(bad.argmax()))}: "{name}" needs a day from 1 to 366'
-            + (f', and "{year}" a year of four digits.' if year else ".")
+            + (f', and "{year_name}" a year of four digits.' if year_name else ".")
         )
     pairs = zip(years, ordinals, strict=True)
     days = [date(int(each), 1, 1) + timedelta(int(ordinal) - 1) for each, ordinal in pairs]
-    return days, [name, year] if year else [name]
+    return days, [name, year_name] if year_name else [name]
 
 
-def _from_text(table: Table, cells: list[str]) -> list[date]:
+def _from_text(table: Table, cells: list[str], year: int) -> list[date]:
     """The dates in the order of day, month and year that makes a daily series of the column."""
-    readings = [[_parse(cell, order) for cell in cells] for order in ("dmy", "mdy", "ymd")]
+    readings = [[_parse(cell, order, year) for cell in cells] for order in ("dmy", "mdy", "ymd")]
     whole = {tuple(filter(None, days)) for days in readings if all(days)}
     if not whole:
         row = min(readings, key=lambda days: days.count(None)).index(None)
@@ -93,7 +106,7 @@ def _usual_step(days: tuple[date, ...]) -> float:
     return float(np.median(steps)) if len(steps) else 0.0
 
 
-def _parse(cell: str, order: str) -> date | None:
+def _parse(cell: str, order: str, year: int) -> date | None:
     """The date in `cell`, if it is one with its bare numbers in this order."""
     from dateutil import parser
 
@@ -114,7 +127,7 @@ def _parse(cell: str, order: str) -> date | None:
     try:
         day = parser.parse(
             cell,
-            default=datetime(NO_YEAR, 1, 1),
+            default=datetime(year, 1, 1),
             dayfirst=order == "dmy",
             yearfirst=order == "ymd",
             ignoretz=True,

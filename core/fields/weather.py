@@ -10,7 +10,7 @@ from ..arrays import Flags, Floats
 from ..errors import LeafcubeError
 from ..spectra.cells import is_number, listing
 from ..spectra.tables import Table, read_tables
-from .dates import NO_YEAR, read_days
+from .dates import NO_YEAR, day_name, read_days
 from .weather_columns import VARIABLES, Column, find_columns, stated_elevation_m
 from .weather_faults import false_zeros
 
@@ -19,6 +19,8 @@ MAX_DAYS = 366
 
 # Most days outside these spans suggest a unit that the heading left unsaid: °F, km/h or inches.
 _USUAL = {"t_max": (-60, 48), "t_min": (-70, 34), "wind": (0, 5), "eto": (0.5, 25)}
+# In mph or inches, these can still pass for metric values.
+_OFTEN_IMPERIAL = ("wind", "eto", "rain")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,12 @@ class Period:
     start: date | None = None
     end: date | None = None
     days: int | None = None
+
+    @property
+    def year(self) -> int:
+        """The year of a table that gives none."""
+        day = self.start or self.end
+        return day.year if day else NO_YEAR
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +73,6 @@ class Weather:
         )
 
 
-def day_name(day: date) -> str:
-    """A day as 2024-07-31, or as 31 Jul if its table gave no year."""
-    return f"{day:%d %b}" if day.year == NO_YEAR else day.isoformat()
-
-
 def read_weather(path: Path, period: Period) -> Weather:
     """Read the days of `period` from a table with a row a day, in any order.
 
@@ -95,7 +98,7 @@ def _weather_in(table: Table, period: Period) -> Weather:
     path = table.path
     if not 0 < len(table) <= MAX_ROWS:
         raise LeafcubeError(f"{path} has {len(table):,} rows. Give one row for each day.")
-    row_days, date_columns = read_days(table)
+    row_days, date_columns = read_days(table, period.year)
     if len(row_days) >= 4 * len(set(row_days)):
         raise LeafcubeError(
             f"{path} has several rows for each day. Export one station's daily summary: one row "
@@ -111,28 +114,31 @@ def _weather_in(table: Table, period: Period) -> Weather:
             f'its "eto". The columns are: {listing(table.header, 20)}.'
         )
     values = {key: np.full(len(days), np.nan) for key in VARIABLES}
-    values["elevation"][:] = stated_elevation_m(table) or np.nan
+    values["elevation"][:] = stated_elevation_m(table)
     for key, column in columns.items():
         values[key] = _by_day(table, column, places, days)
     lines = dict(zip(places, table.lines, strict=True))
-    notes = [f"Read the worksheet {table.name}."] if table.sheet else []
-    notes += table.notes
-    faults = _drop_false_zeros(values, columns, days)
+    notes = _reading_notes(table, date_columns, columns)
     if len(lines) < len(places):
         notes.append(f"{path.name} repeats some days. Each was counted once.")
-    used = {
-        *date_columns,
-        *(name for each in columns.values() for name in (each.heading, *each.others)),
-    }
-    if unused := [name for name in table.header if name not in used]:
-        notes.append(f"Columns of {path.name} that were not used: {listing(unused)}.")
-    unsaid = [columns[key] for key in ("wind", "eto", "rain") if key in columns]
-    if taken := [f'"{each.heading}" as {each.unit.label}' for each in unsaid if not each.stated]:
-        notes.append(f"Without a unit in the heading, read {listing(taken)}.")
+    faults = _drop_false_zeros(values, columns, days)
     day_lines = tuple(lines.get(place, 0) for place in range(len(days)))
     weather = Weather(path, days, day_lines, values, columns, (*notes, *faults), tuple(faults))
     _check(weather)
     return weather
+
+
+def _reading_notes(table: Table, date_columns: list[str], columns: dict[str, Column]) -> list[str]:
+    """Which worksheet was read, which columns were not, and the units that were assumed."""
+    notes = [f"Read the worksheet {table.name}."] if table.sheet else []
+    notes += table.notes
+    used = [name for each in columns.values() for name in (each.heading, *each.others)]
+    if unused := [name for name in table.header if name not in (*date_columns, *used)]:
+        notes.append(f"Columns of {table.path.name} that were not used: {listing(unused)}.")
+    unsaid = [columns[key] for key in _OFTEN_IMPERIAL if key in columns]
+    if taken := [f'"{each.heading}" as {each.unit.label}' for each in unsaid if not each.stated]:
+        notes.append(f"Without a unit in the heading, read {listing(taken)}.")
+    return notes
 
 
 def _days_of(period: Period, first: date, last: date, path: Path) -> tuple[date, ...]:
@@ -204,7 +210,7 @@ def _check(weather: Weather) -> None:
     for key, column in weather.columns.items():
         if column.stated:
             continue
-        if is_imperial and key in ("wind", "eto", "rain"):
+        if is_imperial and key in _OFTEN_IMPERIAL:
             weather.refuse(key, values[key] > 0, "though other columns are not metric")
         low, high = _USUAL.get(key, (-np.inf, np.inf))
         for odd, side in ((values[key] > high, "high"), (values[key] < low, "low")):

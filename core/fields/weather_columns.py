@@ -129,6 +129,7 @@ _OTHER = re.compile(
     r"soil|ground|grass min|apparent|feel|chill|bulb|gust|(\b|wind)dir|deficit|\bnet\b|long ?wave"
     r"|\buv\b|extrat|clear|diffuse|satur|specific|absolute|prob(?!e)|cover|\btype|\btime\b|\bqc\b"
     r"|flag|attributes|cumul|\bts\b|precip\w* hours|sun ?(rise|set)|source|\beff?e[ck]t"
+    r"|humidex|indoor|inside|^in (hum|temp|dew)"
     # Other kinds of evapotranspiration than that of the short grass reference.
     r"|\b(et|evapotr).*(actual|alfalfa|tall|(?<!short )crop)"
     r"|(actual|alfalfa|tall) (ref|et\b|evapotr)"
@@ -191,10 +192,10 @@ def find_columns(table: Table, besides: Sequence[str]) -> dict[str, Column]:
     return found
 
 
-def stated_elevation_m(table: Table) -> float | None:
-    """The elevation in a title above the table, such as "Elevation: 650 m"."""
+def stated_elevation_m(table: Table) -> float:
+    """The elevation in a title above the table, such as "Elevation: 650 m", or NaN."""
     found = _ELEVATION.search("\n".join(table.titles))
-    return float(found[1]) * (0.3048 if found[2][0] in "fF" else 1) if found else None
+    return float(found[1]) * (0.3048 if found[2][0] in "fF" else 1) if found else np.nan
 
 
 def _is_second_choice(first: Column, second: Column) -> bool:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
+from pathlib import Path
 
 import numpy as np
 
@@ -11,15 +12,18 @@ from ..cubes.opening import open_cube
 from ..cubes.reflectance import as_reflectance
 from ..cubes.vector_files import files_of
 from ..errors import LeafcubeError, blame
-from ..fields.dates import NO_YEAR
+from ..fields.dates import day_name, span_name
 from ..fields.demand import Budget, DemandPainter, KcLine, ndvi_bands
-from ..fields.weather import MAX_DAYS, Period, day_name, read_weather
+from ..fields.timing import IMAGE_DAYS, mismatch, taken_on
+from ..fields.weather import MAX_DAYS, Period, Weather, read_weather
+from ..fields.weather_columns import VARIABLES
 from ..mapping.engine import Pass, write_maps
 from ..mapping.region import region_of
 from ..mapping.status import LABELS, Status
 from ..mapping.summary import MapSummary
 from ..progress import Progress
 from ..reports.wording import figure
+from ..spectra.cells import listing
 from ..training.evidence import ResultTable
 from .checks import check_needs, check_outputs, check_ranges
 from .requests.fields import WaterDemandRequest
@@ -31,9 +35,7 @@ _RANGES = {
     "days": (1, MAX_DAYS),
     "rain": (0, 5000),
     "rain_share": (0, 1),
-    "latitude": (-90, 90),
-    "elevation": (-450, 6000),
-    "wind_height": (0.5, 100),
+    **{name: VARIABLES[name].span for name in ("latitude", "elevation", "wind_height")},
     "kc_slope": (0, 5),
     "kc_intercept": (-3, 2),
     "kc_error": (0, 1),
@@ -42,8 +44,6 @@ _NEEDS = {
     "weather": ("start", "end", "rain_share"),
     "kc_fields": ("kc_attribute", "kc_table"),
 }
-# A crop's cover changes too much over more days than this for one image to stand for them.
-_LONG_PERIOD_DAYS = 31
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,15 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
     _check(request)
     with blame("cube"):
         cube = open_cube(request.cube, request.overrides)
+        taken = taken_on(cube)
     given = (request.area, request.mask, request.kc_fields, request.weather, request.kc_table)
     check_outputs(request, (*cube.files, *files_of(*given)))
-    with blame("weather"):
-        account = _account(request, cube)
+    if request.weather:
+        with blame("weather"):
+            account = _from_weather(request, _read_weather(request.weather, request), cube, taken)
+    else:
+        days = request.days or 1
+        account = _Account(Budget((request.eto or 0) * days, request.rain or 0, days), "as given")
     with blame("cube"):
         cube = as_reflectance(cube)
         bands = ndvi_bands(cube)
@@ -74,12 +79,15 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
 
         own_kc = field_kc(cube.grid, request.kc_fields, request.kc_attribute, request.kc_table)
     line = KcLine(request.kc_slope, request.kc_intercept, request.kc_error)
-    painter = DemandPainter(bands, line, account.budget, cube.approximate, own_kc)
+    cube_date = day_name(taken) if taken else ""
+    painter = DemandPainter(bands, line, account.budget, cube.approximate, own_kc, cube_date)
     job = Pass(cube, bands.indexes, {request.output: painter}, region)
     maps = write_maps(job, progress.part(0, 0.8 if request.report else 1), _need_values)
     sources = (cube, bands, region, account, own_kc)
     notes = tuple(note for each in sources if each is not None for note in each.notes)
-    basis = f"{_describe(account)}; Kc {painter.tags['kc']}"
+    if account.budget.days > IMAGE_DAYS:
+        notes += (f"One image gave the Kc of all {account.budget.days} days.",)
+    basis = f"{_describe(account)}; Kc {painter.tags['kc']}; cube of {cube_date or 'unknown date'}"
     lines = [describe_map(maps[0]), f"  {basis}"]
     if request.report:
         from ..reports.map_report import write_map_report
@@ -107,51 +115,57 @@ def _check(request: WaterDemandRequest) -> None:
     check_needs(request, _NEEDS)
 
 
-def _account(request: WaterDemandRequest, cube: Cube) -> _Account:
-    if request.weather is None:
-        days = request.days or 1
-        return _Account(Budget((request.eto or 0) * days, request.rain or 0, days), "as given")
-
+def _from_weather(
+    request: WaterDemandRequest, weather: Weather, cube: Cube, taken: date | None
+) -> _Account:
     from ..cubes.projection import centre_latitude
     from ..fields.evapotranspiration import Station, daily_eto
 
-    period = Period(_day(request.start, "start"), _day(request.end, "end"), request.days)
-    weather = read_weather(request.weather, period)
     station = Station(request.latitude, request.elevation, request.wind_height)
     daily = daily_eto(weather, station, centre_latitude(cube.grid))
-    names, notes = [day_name(day) for day in weather.days], [*weather.notes, *daily.notes]
-    fallen_mm = float(np.nansum(weather.values["rain"]))
-    if request.rain_share is not None and "rain" not in weather.columns:
-        raise LeafcubeError(f'{request.weather} has no column "rain". Add one, or give --rain.')
-    if fallen_mm and request.rain is None and request.rain_share is None:
-        notes.append(
-            f"The table's {figure(fallen_mm, 'mm')} of rain was not subtracted. To get the "
-            "irrigation need, give the share that the crop can use, as --rain-share 0.8."
-        )
-    if len(names) > _LONG_PERIOD_DAYS:
-        notes.append(f"One image gave the Kc of {len(names)} days. See --start and --end.")
-    rain_mm = request.rain or fallen_mm * (request.rain_share or 0)
-    span = " to ".join(dict.fromkeys((names[0], names[-1])))
-    if cube.day_of_year and _days_apart(cube.day_of_year, weather.days) > _LONG_PERIOD_DAYS:
-        taken = day_name(date(NO_YEAR, 1, 1) + timedelta(min(cube.day_of_year, 365) - 1))
-        notes.append(
-            f"The weather is of {span}, but the cube was taken in another season, about {taken}. "
-            "Its Kc may not hold then. Check the table, --start and --end."
-        )
-    methods = Counter(daily.methods)
+    rain_mm, rain_note = _effective_rain_mm(request, weather)
+    notes = (*weather.notes, *daily.notes, rain_note, taken and mismatch(taken, weather.days))
+    methods, span = Counter(daily.methods), span_name(weather.days)
     source = ", ".join(
         f"{count} {name}" if len(methods) > 1 else name for name, count in methods.items()
     )
-    rows = zip(names, daily.eto_mm.tolist(), daily.methods, strict=True)
+    rows = zip(map(day_name, weather.days), daily.eto_mm.tolist(), daily.methods, strict=True)
     table = ResultTable("Reference evapotranspiration", ("Day", "ETo (mm)", "Method"), tuple(rows))
-    budget = Budget(float(daily.eto_mm.sum()), rain_mm, len(names), span)
-    return _Account(budget, f"{span}; {source}", (table,), tuple(notes))
+    budget = Budget(float(daily.eto_mm.sum()), rain_mm, len(weather.days), span)
+    return _Account(budget, f"{span}; {source}", (table,), tuple(filter(None, notes)))
 
 
-def _days_apart(day_of_year: int, days: tuple[date, ...]) -> int:
-    """From a day of any year to the nearest of `days`."""
-    steps = (abs(day.timetuple().tm_yday - day_of_year) for day in days)
-    return min(min(step, 366 - step) for step in steps)
+def _read_weather(path: Path, request: WaterDemandRequest) -> Weather:
+    period = Period(_day(request.start, "start"), _day(request.end, "end"), request.days)
+    weather = read_weather(path, period)
+    if period == Period() and (count := len(weather.days)) > IMAGE_DAYS:
+        raise LeafcubeError(
+            f"{weather.path} holds {count} days, {span_name(weather.days)}, but one image shows a "
+            f"crop's cover for about {IMAGE_DAYS}. Choose the days with --start and --end, or the "
+            f"last week with --days 7. To total them all, give --days {count}.",
+            "days",
+        )
+    return weather
+
+
+def _effective_rain_mm(request: WaterDemandRequest, weather: Weather) -> tuple[float, str | None]:
+    """The rain to subtract, and any note on it."""
+    if request.rain is not None:
+        return request.rain, None
+    fallen_mm = float(np.nansum(weather.values["rain"]))
+    if request.rain_share is None:
+        note = (
+            f"The table's {figure(fallen_mm, 'mm')} of rain was not subtracted. To get the "
+            "irrigation need, give the share that the crop can use, as --rain-share 0.8."
+        )
+        return 0, note if fallen_mm else None
+    if "rain" not in weather.columns:
+        raise LeafcubeError(f'{request.weather} has no column "rain". Add one, or give --rain.')
+    blank = [
+        day_name(weather.days[day]) for day in np.flatnonzero(np.isnan(weather.values["rain"]))
+    ]
+    note = f"Days without a reading of rain were taken as dry: {listing(blank)}."
+    return fallen_mm * request.rain_share, note if blank else None
 
 
 def _day(text: str | None, field: str) -> date | None:

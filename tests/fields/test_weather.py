@@ -126,6 +126,21 @@ def test_order_repeats_gaps_and_periods(eto):
         eto(week(), period=Period(days=8))
 
 
+@pytest.mark.parametrize(
+    ("heading", "spelling"), [("doy", "%j"), ("date", "%d %b"), ("month,day", "%m,%d")]
+)
+def test_days_can_be_chosen_from_a_table_without_years(eto, heading, spelling):
+    rows = (f"{date(2024, 7, day):{spelling}},{day}" for day in range(1, 8))
+    chosen = Period(date(2024, 7, 3), date(2024, 7, 4))
+    assert eto("\n".join([f"{heading},eto", *rows]), period=chosen).eto_mm.tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("other", ["In Hum", "Indoor humidity (%)", "Humidex"])
+def test_only_the_outdoor_airs_humidity_counts(eto, other):
+    table = f"date,tmin,tmax,{other},Out Hum,rs,u2\n2023-07-06,12.3,21.5,30,70.55,22.07,2.078"
+    assert eto(table).eto_mm == pytest.approx([3.88], abs=0.01)
+
+
 def five_days(header, usual, third, month=7):
     rows = (f"2023-{month:02}-0{day},{third if day == 3 else usual}" for day in range(1, 6))
     return "\n".join([f"date,{header}", *rows])

@@ -1,4 +1,5 @@
 import csv
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -90,6 +91,51 @@ def test_weather_of_another_season_than_the_cubes_is_noted(tmp_path, taken, day,
     (tmp_path / "w.csv").write_text(f"date,eto\n{day},4\n")
     request = WaterDemandRequest(cube=cube, weather=tmp_path / "w.csv", output=tmp_path / "w.tif")
     assert any("another season" in note for note in run(request).notes) == is_noted
+
+
+@pytest.mark.parametrize(
+    ("taken", "day", "words"),
+    [
+        ("2021-07-01T10:30:00Z", "2023-07-06", "in another year, on 2021-07-01"),
+        ("2024-12-31", "2024-01-05", "in another year, on 2024-12-31"),
+        ("2023-07-01", "6 Jul", "on 2023-07-01, perhaps in another year"),
+        ("2023-07-01", "2023-07-06", None),
+        ("2023-12-25", "2024-01-05", None),
+    ],
+)
+def test_weather_of_another_year_is_used_and_noted(tmp_path, taken, day, words):
+    cube = write_cube(tmp_path / "cube.img", GRID, canopy(NDVI))
+    cube.write_text(f"{cube.read_text()}acquisition time = {taken}\n")
+    (tmp_path / "w.csv").write_text(f"date,eto\n{day},4\n")
+    result = run(
+        WaterDemandRequest(cube=cube, weather=tmp_path / "w.csv", output=tmp_path / "w.tif")
+    )
+    noted = [note for note in result.notes if "the cube was taken" in note]
+    assert [words in note for note in noted] == ([True] if words else [])
+    assert f"cube of {taken[:10]}" in result.text
+    with rasterio.open(tmp_path / "w.tif") as raster:
+        assert raster.tags()["cube_date"] == taken[:10]
+        assert raster.read(1)[0, ::10] == pytest.approx(4 * KC, abs=1e-4)
+
+
+def test_a_seasons_weather_is_totalled_only_on_request(tmp_path):
+    weather = tmp_path / "w.csv"
+    days = (date(2023, 4, 1) + timedelta(day) for day in range(120))
+    weather.write_text("date,eto\n" + "".join(f"{day},4\n" for day in days))
+    with pytest.raises(LeafcubeError, match=r"120 days, 2023-04-01 to 2023-07-29.*--days 120"):
+        demand(tmp_path, weather=weather)
+    for options, count in (({"days": 120}, 120), ({"start": "2023-07-23"}, 7)):
+        result, bands, _ = demand(tmp_path, weather=weather, **options)
+        assert bands[0, 0, ::10] == pytest.approx(4 * count * KC, abs=1e-3)
+        assert any("One image gave" in note for note in result.notes) == (count == 120)
+        assert "cube of unknown date" in result.text
+
+
+def test_days_without_a_reading_of_rain_are_named(tmp_path):
+    (tmp_path / "w.csv").write_text(WEATHER.replace("6,0", "6,-99"))
+    result, _, tags = demand(tmp_path, weather=tmp_path / "w.csv", rain_share=0.5)
+    assert tags["effective_rain_mm"] == "5"
+    assert result.notes[-1].endswith("taken as dry: 2023-07-07.")
 
 
 def test_totals_and_rain(tmp_path):
