@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from ..cubes import overlay
 from ..cubes.grid import Window
 from .maps import Map, tiles
@@ -23,6 +23,7 @@ class Patch(NamedTuple):
     cover: Floats
     values: Floats
     uncertainty: Floats | None
+    is_unlike: Flags | None
 
 
 def cut_up(source: Map, polygons: np.ndarray) -> Iterator[tuple[int, Iterator[Patch]]]:
@@ -36,17 +37,21 @@ def cut_up(source: Map, polygons: np.ndarray) -> Iterator[tuple[int, Iterator[Pa
     present, small = (sizes > 0).all(axis=1), (sizes <= _SMALL).all(axis=1)
     for batch in _batches(boxes, np.flatnonzero(present & small)):
         around = overlay.window_around(boxes[batch])
-        values, widths = source.values(around), source.uncertainty(around)
+        values, *others = _layers(source, around)
         for index, cover in zip(batch, coverage(outlines, batch, boxes[batch]), strict=True):
             left, top, right, bottom = boxes[index].tolist()
             part = np.s_[
                 top - around.row : bottom - around.row, left - around.column : right - around.column
             ]
-            window = Window(top, left, *cover.shape)
-            patch = Patch(window, cover, values[part], None if widths is None else widths[part])
+            widths, is_unlike = (None if each is None else each[part] for each in others)
+            patch = Patch(Window(top, left, *cover.shape), cover, values[part], widths, is_unlike)
             yield int(index), iter([patch])
     for index in np.flatnonzero(present & ~small).tolist():
         yield index, _tile_by_tile(source, outlines, index, boxes[index])
+
+
+def _layers(source: Map, window: Window) -> tuple[Floats, Floats | None, Flags | None]:
+    return source.values(window), source.uncertainty(window), source.is_unlike(window)
 
 
 def _batches(boxes: Integers, which: Integers) -> list[Integers]:
@@ -67,7 +72,7 @@ def _tile_by_tile(
         tile = np.array([[column, row, column + width, row + height]])
         (cover,) = coverage(outlines, np.array([index]), tile)
         if cover.any():
-            yield Patch(window, cover, source.values(window), source.uncertainty(window))
+            yield Patch(window, cover, *_layers(source, window))
 
 
 def coverage(outlines: overlay.Outlines, which: Integers, boxes: Integers) -> list[Floats]:

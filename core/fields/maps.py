@@ -11,7 +11,7 @@ import numpy as np
 import rasterio
 from rasterio.errors import RasterioError
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..cubes.grid import Grid, Window
 from ..cubes.readers.geotiff import raster_grid
 from ..cubes.warping import open_plain_raster, read_band
@@ -47,6 +47,10 @@ class Map:
         return self.tags.get("units", "")
 
     @property
+    def has_statuses(self) -> bool:
+        return self.layers == len(BAND_NAMES)
+
+    @property
     def depth_period(self) -> str | None:
         """For a depth of water, the time that it is for, as "a day"; otherwise None."""
         if _DAILY_DEPTH.fullmatch(self.units.strip().lower()):
@@ -63,13 +67,19 @@ class Map:
     def uncertainty(self, window: Window) -> Floats | None:
         return read_band(self.raster, 2, window) if self.layers > 1 else None
 
+    def is_unlike(self, window: Window) -> Flags | None:
+        """Where pixels are unlike the training data, if the map has statuses."""
+        if not self.has_statuses:
+            return None
+        return read_band(self.raster, 3, window) == Status.UNLIKE_TRAINING
+
     def thinned(self, most_a_side: int) -> tuple[Floats, Floats]:
         """The values and statuses of evenly picked pixels, each as (rows, columns)."""
         step = max(1.0, max(self.raster.shape) / most_a_side)
         shape = tuple(math.ceil(side / step) for side in self.raster.shape)
         try:
             stored = self.raster.read(1, out_shape=shape, masked=True).astype(float).filled(np.nan)
-            status = self.raster.read(3, out_shape=shape) if self.layers == 3 else np.zeros(shape)
+            status = self.raster.read(3, out_shape=shape) if self.has_statuses else np.zeros(shape)
         except RasterioError as error:
             raise LeafcubeError(f"{self.path} cannot be read as a map. Make it again.") from error
         return stored * self.raster.scales[0] + self.raster.offsets[0], status

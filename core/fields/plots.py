@@ -26,15 +26,20 @@ from ..spectra.samples import Samples
 from .naming import feature_names, free_name, naming_attribute
 
 _MAX_BUFFER_M = 100_000
+_LEAST_IMAGED = 0.5
 
 
 class Piece(NamedTuple):
-    """Part of a plot: (pixels, bands) of its vegetation, out of `seen` pixels with data."""
+    """Part of a plot: (pixels, bands) of its vegetation, out of `seen` pixels with data.
+
+    `inside` counts those without data too.
+    """
 
     plot: int
     cube: int
     pixels: Floats
     seen: int
+    inside: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,28 +67,46 @@ class Plots:
     def samples(self, progress: Progress = SILENT) -> Samples:
         """The mean spectrum of each plot that has vegetation, with its attributes."""
         sums = np.zeros((len(self.ids), len(self.bands)))
-        green, seen = np.zeros((2, len(self.ids)), np.int64)
+        green = np.zeros(len(self.ids), np.int64)
+        seen_in, inside = np.zeros((2, len(self.cubes), len(self.ids)), np.int64)
         glimpses: dict[int, Floats] = {}
         for piece in self.pieces(progress):
             if len(piece.pixels) >= max(LEAST_PIXELS, green[piece.plot]):
                 glimpses[piece.plot] = glimpse_of(piece.pixels)
             sums[piece.plot] += piece.pixels.sum(axis=0, dtype=np.float64)
             green[piece.plot] += len(piece.pixels)
-            seen[piece.plot] += piece.seen
-        kept = np.flatnonzero(green)
+            seen_in[piece.cube, piece.plot] += piece.seen
+            inside[piece.cube, piece.plot] += piece.inside
+        kept, seen = np.flatnonzero(green), seen_in.sum(axis=0)
         if not len(kept):
             reason = "no data at any plot. Check that the plots lie on the imaged strip"
             if seen.any():
                 reason = "no vegetation at any plot. For sparse plots, lower --min-ndvi"
             raise LeafcubeError(f"{self.features.path.name}: the cubes show {reason}.", "at")
-        ids = tuple(self.ids[index] for index in kept)
+        on_grids = [_share_on_grid(shapes) for shapes in self.shapes]
+        imaged = np.minimum((seen_in / np.maximum(inside, 1) * on_grids).sum(axis=0), 1)
         columns = self._attributes(kept)
-        for name, values in (("pixels", green), ("vegetated_share", green / np.maximum(seen, 1))):
+        for name, values in (
+            ("pixels", green),
+            ("vegetated_share", green / np.maximum(seen, 1)),
+            ("imaged_share", imaged),
+        ):
             columns[free_name(name, columns)] = tuple(map(str, np.round(values[kept], 4)))
         means = sums / np.maximum(green, 1)[:, None]
         if textures := describe_textures(self.bands, means, glimpses):
             cells = tuple(textures.get(plot, "") for plot in kept.tolist())
             columns[free_name(TEXTURE_COLUMN, columns)] = cells
+        return Samples(
+            tuple(self.ids[index] for index in kept),
+            self.bands,
+            means[kept],
+            columns,
+            level="canopy",
+            files=(*(file for cube in self.cubes for file in cube.files), *self.features.files),
+            notes=self._notes(green, seen, imaged),
+        )
+
+    def _notes(self, green: Integers, seen: Integers, imaged: Floats) -> tuple[str, ...]:
         notes = [note for shapes in self.shapes for note in shapes.notes]
         if naming_attribute(self.features) is None:
             notes.append("No attribute names the plots, so their ids count them in file order.")
@@ -95,15 +118,13 @@ class Plots:
         ):
             if names := [self.ids[index] for index in np.flatnonzero(left_out)]:
                 notes.append(f"Left out {len(names)} of the plots, {why}: {listing(names, 20)}.")
-        return Samples(
-            ids,
-            self.bands,
-            means[kept],
-            columns,
-            level="canopy",
-            files=(*(file for cube in self.cubes for file in cube.files), *self.features.files),
-            notes=tuple(dict.fromkeys(notes)),
-        )
+        partial = (green > 0) & (np.round(imaged, 4) < _LEAST_IMAGED)
+        if names := [self.ids[index] for index in np.flatnonzero(partial)]:
+            notes.append(
+                f"The cubes show under half of {len(names)} of the plots, whose spectra are of "
+                f"that part alone: {listing(names, 20)}."
+            )
+        return tuple(dict.fromkeys(notes))
 
     def _attributes(self, kept: Integers) -> dict[str, tuple[str, ...]]:
         """The attributes, under names that a table of spectra cannot take for its own."""
@@ -135,13 +156,21 @@ class Plots:
                 plots, np.split(np.arange(len(runs.shapes)), firsts[1:]), strict=False
             ):
                 flat, _ = overlay.count_up(runs.starts[own], runs.lengths[own])
-                seen = int(valid[flat].sum())
-                pieces.append(Piece(int(present[plot]), number, pixels[flat[green[flat]]], seen))
+                vegetation, seen = pixels[flat[green[flat]]], int(valid[flat].sum())
+                pieces.append(Piece(int(present[plot]), number, vegetation, seen, len(flat)))
             return pieces
 
         for done, pieces in enumerate(stream(cube, indexes, gather, windows), 1):
             yield from pieces
             progress("Reading the plots", done / len(windows))
+
+
+def _share_on_grid(shapes: Shapes) -> Floats:
+    """The share of each shape's area that is on its grid; 1 for a point or a line."""
+    plots, grid = shapes.in_pixels, shapes.grid
+    whole = shapely.area(plots)
+    on_grid = shapely.area(shapely.clip_by_rect(plots, 0, 0, grid.width, grid.height))
+    return np.divide(on_grid, whole, out=np.ones(len(plots)), where=whole > 0)
 
 
 def find_plots(

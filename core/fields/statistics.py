@@ -24,28 +24,35 @@ _SHARES = np.array(list(PERCENTILES.values()))
 class Statistics:
     """For each polygon: its area and its mapped area, both in pixels, and the `FIGURES`.
 
-    The figures are NaN where nothing is mapped.
+    The figures are NaN where nothing is mapped. `unlike` is the area that got no value for being
+    unlike the training data.
     """
 
     pixels: Floats
     mapped: Floats
+    unlike: Floats
     figures: dict[str, Floats]
 
     @property
     def mapped_share(self) -> Floats:
-        return np.minimum(self.mapped / np.where(self.pixels > 0, self.pixels, 1), 1)
+        return self.share(self.mapped)
+
+    def share(self, areas: Floats) -> Floats:
+        """Areas in pixels as shares of their polygons."""
+        return np.minimum(areas / np.where(self.pixels > 0, self.pixels, 1), 1)
 
 
 def measure(source: Map, polygons: np.ndarray, progress: Progress = SILENT) -> Statistics:
     """The statistics of polygons given in the map's pixels. They may overlap."""
     pixels = shapely.area(polygons)
-    found = {name: np.full(len(polygons), np.nan) for name in ("mapped", *FIGURES)}
+    found = {name: np.full(len(polygons), np.nan) for name in ("mapped", "unlike", *FIGURES)}
     for done, (index, patches) in enumerate(cut_up(source, polygons)):
         for name, value in _figures(patches).items():
             found[name][index] = value
         if done % 64 == 0 or pixels[index] > 1e5:
             progress("Summarising", done / len(polygons))
-    return Statistics(pixels, np.nan_to_num(found.pop("mapped")), found)
+    mapped, unlike = (np.nan_to_num(found.pop(name)) for name in ("mapped", "unlike"))
+    return Statistics(pixels, mapped, unlike, found)
 
 
 def percentiles(values: Floats, weights: Floats, shares: Floats) -> Floats:
@@ -66,10 +73,12 @@ def percentiles(values: Floats, weights: Floats, shares: Floats) -> Floats:
 
 
 def _figures(patches: Iterable[Patch]) -> dict[str, float]:
-    mapped = mean = squares = widths = with_width = 0.0
+    mapped = unlike = mean = squares = widths = with_width = 0.0
     low, high, sample = np.inf, -np.inf, _Sample()
     for patch in patches:
         inside = (patch.cover > 0) & np.isfinite(patch.values)
+        if patch.is_unlike is not None:
+            unlike += patch.cover[patch.is_unlike & ~inside].sum()
         values, weights = patch.values[inside].astype(float), patch.cover[inside]
         if not len(values):
             continue
@@ -88,9 +97,10 @@ def _figures(patches: Iterable[Patch]) -> dict[str, float]:
             widths += float(weights[known] @ own[known])
             with_width += weights[known].sum()
     if not mapped:
-        return {}
+        return {"unlike": unlike}
     return dict(zip(PERCENTILES, percentiles(*sample.arrays(), _SHARES), strict=True)) | {
         "mapped": mapped,
+        "unlike": unlike,
         "mean": mean,
         "std": (squares / mapped) ** 0.5,
         "min": low,

@@ -23,10 +23,12 @@ def field_columns(source: Map, found: Statistics, pixel_m2: Floats, poor: Flags)
             columns[name] = _volumes_m3(found, depth, pixel_m2)
         share = np.where(found.mapped > 0, found.mapped_share, np.nan)
         columns["whole_field_m3"] = _rounded(columns["volume_m3"] / share)
+    unlike = found.share(found.unlike) if source.has_statuses else np.full(len(poor), np.nan)
     return columns | {
         "area_m2": np.round(np.where(found.pixels > 0, found.pixels * pixel_m2, np.nan), 4),
         "pixels": np.round(found.mapped, 6),
         "mapped_share": np.round(found.mapped_share, 6),
+        "unlike_share": np.round(unlike, 6),
         "poorly_covered": poor,
     }
 

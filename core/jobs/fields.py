@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ..arrays import Flags
+from ..arrays import Flags, Floats
 from ..cubes import projection
 from ..cubes.vector_files import files_of
 from ..cubes.vectors import Shapes, read_shapes
@@ -20,6 +20,7 @@ from ..progress import Progress
 from ..reports.field_tables import field_table, making_tables
 from ..reports.wording import figure, with_units
 from ..spectra.cells import listing
+from ..training.evidence import ResultTable
 from .checks import check_needs, check_outputs, check_ranges
 from .requests.fields import FieldsRequest, FieldsResult
 from .wording import text_table
@@ -29,6 +30,8 @@ _NEEDS = {"zones": ("min_zone_area", "zones_output")}
 
 # A mean stands for a field that is half mapped, but a volume falls short by all that is not.
 _MIN_COVER, _MIN_COVER_FOR_VOLUMES = 0.5, 0.9
+# Pixels unlike the training data are a field's extremes, so a mean without many of them is biased.
+_MAX_UNLIKE_PER_MAPPED = 0.25
 _ROWS_PRINTED = 12
 
 
@@ -62,15 +65,15 @@ def _read_fields(request: FieldsRequest, source: Map) -> Shapes:
 def _summarise(
     request: FieldsRequest, source: Map, shapes: Shapes, progress: Progress
 ) -> FieldsResult:
+    names = feature_names(shapes.features)
     measured = 0.2 if request.zones else 0.8
     found = measure(source, shapes.in_pixels, progress.part(0, measured))
-    least = _MIN_COVER_FOR_VOLUMES if source.depth_period else _MIN_COVER
-    least = least if request.min_cover is None else request.min_cover
-    poor = (np.round(found.mapped_share, 6) < least) | (np.round(found.mapped, 6) < 1)
+    poor, cover_notes = _poorly_covered(source, found, names, request.min_cover)
     columns = field_columns(source, found, shapes.pixel_areas_m2, poor)
     joined, renamed = with_attributes(shapes.features, columns)
-    names = feature_names(shapes.features)
-    notes = [*source.notes, *shapes.notes, *_notes(source, found, names, poor, least)]
+    notes = [*source.notes, *shapes.notes, *cover_notes]
+    if source.grid.transform is None:
+        notes.append("Without georeferencing there are no areas or volumes.")
     if renamed:
         changes = [f'"{old}" as "{new}"' for old, new in renamed.items()]
         notes.append(f"The fields had some of the names already. Wrote {listing(changes, 4)}.")
@@ -92,16 +95,11 @@ def _summarise(
             request.report, [source.summary()], None, tables + making_tables(source.tags), notes
         )
         lines.append(f"Wrote {request.report}")
-    title = with_units(source.trait, source.units)
-    title += f" in {len(names):,} field{'s' * (len(names) > 1)}"
-    title += f"; the first {_ROWS_PRINTED}:" if len(names) > _ROWS_PRINTED else ":"
-    lines.append(text_table(title, tables[0].header, tables[0].rows[:_ROWS_PRINTED]))
+    lines.append(_first_rows(source, tables[0], len(names)))
     volume_m3 = None
     if source.depth_period and source.grid.transform:
         volume_m3 = float(np.nansum(columns["volume_m3"]))
-        lines.append(f"In all, {figure(volume_m3, 'm³')} {source.depth_period}")
-        if (whole_m3 := float(np.nansum(columns["whole_field_m3"]))) > 1.005 * volume_m3:
-            lines[-1] += f", or {figure(whole_m3, 'm³')} with the fields' unmapped parts"
+        lines.append(_total(volume_m3, source.depth_period, columns["whole_field_m3"]))
     return FieldsResult(
         text="\n".join(lines),
         notes=tuple(notes),
@@ -114,20 +112,44 @@ def _summarise(
     )
 
 
-def _notes(
-    source: Map, found: Statistics, names: tuple[str, ...], poor: Flags, least: float
-) -> list[str]:
-    notes, empty = [], found.mapped == 0
+def _poorly_covered(
+    source: Map, found: Statistics, names: tuple[str, ...], least: float | None
+) -> tuple[Flags, list[str]]:
+    """The fields whose mapped part may not stand for them, and a note for each cause."""
+    if least is None:
+        least = _MIN_COVER_FOR_VOLUMES if source.depth_period else _MIN_COVER
+    empty = found.mapped == 0
+    little = (np.round(found.mapped_share, 6) < least) | (np.round(found.mapped, 6) < 1)
+    biased = found.unlike > _MAX_UNLIKE_PER_MAPPED * found.mapped
     short = " For the unmapped part too, see whole_field_m3." if source.depth_period else ""
+    notes = []
     for which, state, ending in (
         (empty, "Without any mapped pixel", ""),
-        (poor & ~empty, f"Poorly covered (under {least:.0%} or under one pixel mapped)", short),
+        (little & ~empty, f"Poorly covered (under {least:.0%} or under one pixel mapped)", short),
+        (
+            biased & ~empty,
+            "Poorly covered (many pixels are unlike the training data)",
+            " Their figures leave those pixels out; see unlike_share.",
+        ),
     ):
         if listed := [names[index] for index in np.flatnonzero(which)]:
             notes.append(f"{state}: {listing(listed, 12)}.{ending}")
-    if source.grid.transform is None:
-        notes.append("Without georeferencing there are no areas or volumes.")
-    return notes
+    return little | biased, notes
+
+
+def _first_rows(source: Map, table: ResultTable, fields: int) -> str:
+    title = f"{with_units(source.trait, source.units)} in {fields:,} field{'s' * (fields > 1)}"
+    title += f"; the first {_ROWS_PRINTED}:" if fields > _ROWS_PRINTED else ":"
+    return text_table(title, table.header, table.rows[:_ROWS_PRINTED])
+
+
+def _total(volume_m3: float, period: str, whole_fields_m3: Floats) -> str:
+    line = f"In all, {figure(volume_m3, 'm³')} {period}"
+    if (whole_m3 := float(np.nansum(whole_fields_m3))) > 1.005 * volume_m3:
+        line += f", or {figure(whole_m3, 'm³')} with the fields' unmapped parts"
+    if empty := int(np.isnan(whole_fields_m3).sum()):
+        line += f", not counting {empty:,} field{'s' * (empty > 1)} without any mapped pixel"
+    return line
 
 
 def _write_zones(

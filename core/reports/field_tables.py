@@ -17,6 +17,7 @@ _TAGS = {
     "simulated_training_data": "Trained on simulated leaves",
     "calibrated": "Calibrated on plots",
     "period": "Period",
+    "cube_date": "Cube taken on",
     "days": "Days",
     "eto_mm": "ETo (mm)",
     "effective_rain_mm": "Effective rain (mm)",
@@ -37,6 +38,8 @@ def field_table(title: str, columns: Mapping[str, np.ndarray]) -> ResultTable:
         values = column[:_MOST_ROWS].tolist()
         if name in ("mapped", "mapped_share"):
             shown["mapped"] = [f"{share:.0%}" for share in values]
+        elif name == "unlike_share" and any(share >= 0.005 for share in values):
+            shown["unlike"] = [f"{share:.0%}" for share in values]
         elif name == "poorly_covered":
             shown["flag"] = ["poorly covered" if flag else "" for flag in values]
         elif name in ("field", "zone"):

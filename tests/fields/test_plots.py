@@ -92,6 +92,17 @@ def test_flight_lines_are_pooled_on_their_shared_good_bands(tmp_path):
     assert samples.reflectance == pytest.approx(np.array([pooled, canopy(0.6)])[:, shared])
 
 
+def test_a_plot_that_is_mostly_off_the_cubes_says_so(tmp_path):
+    boxes = {"whole": (2, 3, 8, 9), "edge": (-18, 3, 2, 9), "fill": (2, 24, 8, 29)}
+    layer = [pixel_box(GRID, *box) for box in boxes.values()]
+    at = write_layer(tmp_path / "p.gpkg", layer, plot=list(boxes))
+    samples = plot_spectra([cube(tmp_path)], at)
+    assert samples.columns["imaged_share"] == ("1.0", "0.1", "0.2")
+    assert samples.notes[-1].endswith("that part alone: edge, fill.")
+    west = cube(tmp_path, "b", grid_in(UTM, WEST - 40, NORTH, 1.0), canopy(0.6))
+    assert plot_spectra([cube(tmp_path), west], at).columns["imaged_share"][1] == "1.0"
+
+
 def test_plots_without_anything_to_take(tmp_path):
     cubes = [cube(tmp_path)]
     for box, message in (((32, 2, 38, 8), "no vegetation"), ((90, 0, 99, 9), "Nothing in")):

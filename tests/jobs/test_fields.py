@@ -51,8 +51,29 @@ def test_names_stay_text_and_poor_cover_is_flagged(tmp_path):
     assert [row["mapped_share"] for row in rows] == ["1", "0.333333", "0"]
     assert [row["poorly_covered"] for row in rows] == ["False", "True", "True"]
     assert (result.fields, result.poorly_covered) == (3, 2)
+    assert result.text.endswith(
+        "140 m³ in 7 days, or 180 m³ with the fields' unmapped parts, "
+        "not counting 1 field without any mapped pixel"
+    )
     page = (tmp_path / "out.html").read_text("utf-8")
     assert "&lt;b&gt;" in page and "=SUM(A1)" in page and "<td><b>" not in page
+
+
+def test_a_mean_without_the_fields_extremes_is_flagged(tmp_path):
+    bands = np.zeros((3, 30, 40), np.float32)
+    bands[0] = 50
+    # Four tenths of each strip lack a value: as soil, as unlike, or not at all, as with --no-mask.
+    bands[0, :20, :16], bands[2, :10, :16], bands[2, 10:, :16] = np.nan, 2, 3
+    path = write_raster(tmp_path / "m.tif", GRID, bands, np.nan, ("value", "uncertainty", "status"))
+    strips = [pixel_box(GRID, 0, top, 40, top + 10) for top in (0, 10, 20)]
+    polygons = write_layer(tmp_path / "f.gpkg", strips, name=["rows", "stressed", "unmasked"])
+    result = summarise(tmp_path, "out.csv", polygons, path)
+    rows = rows_of(tmp_path / "out.csv")
+    assert [row["mapped_share"] for row in rows] == ["0.6", "0.6", "1"]
+    assert [row["unlike_share"] for row in rows] == ["0", "0.4", "0"]
+    assert [row["poorly_covered"] for row in rows] == ["False", "True", "False"]
+    assert "unlike the training data): stressed." in result.notes[0]
+    assert "40%     poorly covered" in result.text
 
 
 def test_a_geopackage_keeps_the_geometries_and_attributes(tmp_path):
@@ -123,7 +144,7 @@ def test_any_raster_and_points_with_a_buffer(tmp_path):
         "0.5",
         "",
     )
-    assert "volume_m3" not in row
+    assert "volume_m3" not in row and row["unlike_share"] == ""
 
 
 @pytest.mark.parametrize(
