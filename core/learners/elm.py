@@ -7,9 +7,9 @@ import numpy as np
 from ..arrays import Floats
 from .learner import LARGE, Fold, Grid, Learner
 from .parameters import Parameter, Range, Setting
+from .penalised import alpha_parameter, alphas_of, ridge_fit, ridge_held_out
 from .predictors.network import Layer, Network
 from .predictors.precision import lightest
-from .ridge import alpha_parameter, alphas_of, ridge_fit, ridge_held_out
 from .whitening import WHITENING_PARAMETERS, unprojected, whitened
 
 

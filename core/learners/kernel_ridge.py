@@ -12,9 +12,7 @@ from ..arrays import Floats
 from .kernel_space import KERNEL_PARAMETERS, Space
 from .learner import LARGE, Fold, Grid, Learner, some_rows
 from .parameters import PER_FEATURE, Parameter, Range, Setting
-from .predictors.precision import lightest
-from .predictors.union import Predictor
-from .ridge import (
+from .penalised import (
     alpha_parameter,
     alphas_of,
     kernel_held_out,
@@ -22,6 +20,8 @@ from .ridge import (
     ridge_held_out,
     solve_penalised,
 )
+from .predictors.precision import lightest
+from .predictors.union import Predictor
 
 # Keeps the landmarks' kernel invertible where two of them are the same.
 _JITTER = 1e-8

@@ -6,7 +6,7 @@ from builders.regression import folds_of, leaf_like, problem
 from leafcube.core.learners.backpropagation import Schedule, find_gradients, pretrain
 from leafcube.core.learners.catalogue import LEARNERS
 from leafcube.core.learners.learner import some_rows
-from leafcube.core.learners.ridge import ridge_held_out
+from leafcube.core.learners.penalised import ridge_held_out
 from leafcube.core.learners.smo import improve
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.cross_decomposition import PLSRegression
