@@ -8,12 +8,13 @@ import numpy as np
 from .arrays import Flags, Floats, Integers
 
 MAX_BANDS = 20_000
+# Wavelengths this near are one, rounded in two ways.
+SAME_NM = 0.011
 
 # Where water vapour absorbs so much that sunlit reflectance is noise.
 WATER_VAPOUR_NM = ((1340.0, 1460.0), (1790.0, 1970.0), (2450.0, np.inf))
 
 _SIGMAS_PER_FWHM = 1 / np.sqrt(8 * np.log(2))
-_SAME_NM = 0.011
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +94,9 @@ class Bands:
     def find(self, wanted: "Bands") -> Integers:
         """For each wanted band, the index of the same band among these, or -1."""
         order = np.argsort(self.centres_nm, kind="stable")
-        place = np.searchsorted(self.centres_nm[order], wanted.centres_nm - _SAME_NM)
+        place = np.searchsorted(self.centres_nm[order], wanted.centres_nm - SAME_NM)
         nearest = order[np.minimum(place, len(self) - 1)]
-        same = np.abs(self.centres_nm[nearest] - wanted.centres_nm) <= _SAME_NM
+        same = np.abs(self.centres_nm[nearest] - wanted.centres_nm) <= SAME_NM
         if self.fwhm_nm is not None and wanted.fwhm_nm is not None:
             same &= np.abs(self.fwhm_nm[nearest] / wanted.fwhm_nm - 1) < 0.1
         return np.where(same, nearest, -1)
@@ -104,8 +105,8 @@ class Bands:
         """Which wanted bands have nearly all of their response inside these bands' stretches."""
         reach = 0.5 * np.maximum(wanted.widths_nm - self._widths_at(wanted), 0)
         low, high = (self.distance_nm(wanted.centres_nm + side * reach) for side in (-1, 1))
-        inside = self.distance_nm(wanted.centres_nm) <= _SAME_NM
-        return inside & (np.maximum(low, high) <= _SAME_NM)
+        inside = self.distance_nm(wanted.centres_nm) <= SAME_NM
+        return inside & (np.maximum(low, high) <= SAME_NM)
 
     def weights(self, wanted: "Bands") -> Floats:
         """The (bands, wanted) matrix that takes spectra at these bands to the wanted ones.

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "nd", "n.d.", "n.d", "-", "--", "–"}
@@ -14,8 +15,7 @@ MISSING = frozenset(
 FILL_VALUES = (-999.0, -9999.0, -99999.0, -32768.0)
 FORMULA = re.compile(r"'*[=+\-@]")
 
-# A column that yielded its name to a lab sheet's is "chl (spectra)", and no longer "chl".
-_BRACKET = r"(?!\(spectra\))[(\[][^(\[]*[)\]]\s*"
+_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NUMERAL = re.compile(r"([+\-−]?)([0-9.,][0-9.,'’ \xa0\u202f]{0,60})([eE][+-]?[0-9]+)?\s?%?")
@@ -107,26 +107,52 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def find_name(names: Iterable[str], wanted: str) -> str | None:
-    """The one of `names` that is `wanted`, but for case, spacing or units in brackets."""
-    same = _named(list(names), wanted)
-    return same[0] if len(same) == 1 else None
+def split_bracket(name: str) -> tuple[str, str]:
+    """A name without its closing bracket, and what that holds: "Chl" and "mg/m²"."""
+    found = _BRACKET.search(name)
+    return (name[: found.start()].rstrip(), found[1]) if found else (name, "")
 
 
-def _named(names: Sequence[str], wanted: str) -> list[str]:
-    """Those of `names` that are `wanted`, by the strictest spelling that finds any."""
-    if wanted in names:
-        return [wanted]
+class NameIndex:
+    """Names, to be found whatever their case, spacing or units in brackets."""
 
-    def key_of(name: str) -> str:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = dict.fromkeys(names)
+
+    def find(self, wanted: str) -> str | None:
+        """The name that is `wanted`, if there is just one."""
+        same = self.find_all(wanted)
+        return same[0] if len(same) == 1 else None
+
+    def find_all(self, wanted: str) -> list[str]:
+        """The names that are `wanted`, by the strictest spelling that finds any."""
+        if wanted in self._names:
+            return [wanted]
+        key = self._key(wanted)
+        return next((index[key] for index in self._indexes if key and key in index), [])
+
+    @cached_property
+    def _indexes(self) -> list[dict[str, list[str]]]:
+        """The names by their keys: whole, without one bracket, and without two."""
+        indexes: list[dict[str, list[str]]] = [{}, {}, {}]
+        for name in self._names:
+            bare = name
+            for index in indexes:
+                index.setdefault(self._key(bare), []).append(name)
+                # A column that yielded its name to a lab sheet's is no longer found by that name.
+                if not bare.endswith("(spectra)"):
+                    bare = split_bracket(bare)[0]
+        return indexes
+
+    @staticmethod
+    def _key(name: str) -> str:
         # "N (%)" is no nearer to "N" than "N (mg/g)" is.
         return name_key(re.sub(r"(?<=[(\[])%", "percent", name))
 
-    key = key_of(wanted)
-    for ending in ("$", f"{_BRACKET}$", f"{_BRACKET}{_BRACKET}$") if key else ():
-        if same := [name for name in names if key_of(re.sub(ending, "", name)) == key]:
-            return same
-    return []
+
+def find_name(names: Iterable[str], wanted: str) -> str | None:
+    """The one of `names` that is `wanted`. To look up many, keep a `NameIndex`."""
+    return NameIndex(names).find(wanted)
 
 
 def listing(names: Sequence[str], most: int = 8) -> str:
@@ -139,7 +165,7 @@ def no_such_column(names: Sequence[str], wanted: str) -> str:
     """The end of a message about a column that is not there."""
     if not names:
         return f'no column "{wanted}", nor any other. Join a lab sheet with --traits.'
-    if same := [f'"{name}"' for name in _named(names, wanted)]:
+    if same := [f'"{name}"' for name in NameIndex(names).find_all(wanted)]:
         return f'{len(same)} columns called "{wanted}". Name one in full: {listing(same)}.'
     keys = {name_key(name)[:80]: name for name in names[:500]}
     key = name_key(wanted)[:80]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
-from ..bands import Bands
+from ..bands import SAME_NM, Bands
 from ..errors import LeafcubeError
 from .cells import listing, name_key
 from .samples import Samples
@@ -56,7 +56,7 @@ def _common_bands(parts: list[Samples]) -> Bands:
     ends_first = min(parts, key=lambda part: part.bands.centres_nm[-1])
     span_nm = (starts_last.bands.centres_nm[0], ends_first.bands.centres_nm[-1])
     coarsest = min((part.bands for part in parts), key=lambda each: each.between(span_nm).sum())
-    shared = np.all([part.bands.distance_nm(coarsest.centres_nm) < 0.011 for part in parts], axis=0)
+    shared = np.max([part.bands.distance_nm(coarsest.centres_nm) for part in parts], 0) < SAME_NM
     if shared.sum() < 2:
         raise LeafcubeError(
             f"The files share no wavelengths: {ends_first.files[0]} covers {ends_first.bands}, and "

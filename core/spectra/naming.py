@@ -4,11 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from .cells import MISSING, name_key
+from .cells import MISSING, name_key, split_bracket
 from .columns import Columns, numeric_columns
 from .headings import is_label
-
-_BRACKET = r" ?[(\[][^()\[\]]*[)\]]$"
 
 
 def fully_named(columns: Columns, units: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
@@ -26,7 +24,7 @@ def fully_named(columns: Columns, units: Mapping[str, str]) -> dict[str, tuple[s
         alike[_with_unit(name, units.get(heading, "")) if is_value else heading].append(heading)
     names = {}
     for name, headings in alike.items():
-        bare = re.sub(_BRACKET, "", name)
+        bare = split_bracket(name)[0]
         differ = len({columns[heading] for heading in headings}) > 1
         for number, heading in enumerate(headings, 1):
             names[heading] = f"{bare} ({number}){name[len(bare) :]}" if differ else name
@@ -35,7 +33,7 @@ def fully_named(columns: Columns, units: Mapping[str, str]) -> dict[str, tuple[s
 
 def _with_unit(heading: str, cell: str) -> str:
     unit = " ".join(re.sub(r"[()\[\]]", " ", cell).split())
-    own = re.search(_BRACKET, heading)
+    own = split_bracket(heading)[1]
     if unit.lower() in MISSING or name_key(unit) in ("unit", "units"):
         return heading
-    return heading if own and name_key(own[0]) == name_key(unit) else f"{heading} ({unit})"
+    return heading if own and name_key(own) == name_key(unit) else f"{heading} ({unit})"

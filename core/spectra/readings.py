@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 
 from ..errors import LeafcubeError
-from .cells import find_name, is_ambiguous, is_number, listing, to_number
+from .cells import NameIndex, is_ambiguous, is_number, listing, to_number
 from .columns import Columns, numeric_columns
 from .headings import is_label
 from .layout import is_summary
@@ -135,11 +135,11 @@ def _series(sheet: Columns) -> dict[str, list[str]]:
     for heading in numeric_columns(sheet):
         if parts := _NUMBERED.fullmatch(heading):
             numbered[parts[1] + (parts[3] or "")][int(parts[2])] = heading
-    series = {}
+    series, names, neighbours = {}, NameIndex(sheet), set(pairwise(sheet))
     for name, members in numbered.items():
         # One heading that comes again further on belongs to another block of samples or dates.
-        is_apart = not set(pairwise(members.values())) <= set(pairwise(sheet))
-        if find_name(sheet, name) or (is_apart and " (1)" in members.get(1, "")):
+        is_apart = not set(pairwise(members.values())) <= neighbours
+        if names.find(name) or (is_apart and " (1)" in members.get(1, "")):
             continue
         if len(members) >= _FEWEST_ACROSS and list(members) == list(range(1, len(members) + 1)):
             series[name] = list(members.values())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import LeafcubeError
-from .cells import find_name, listing, name_key
+from .cells import NameIndex, listing, name_key
 from .columns import Columns
 from .names import counts_files
 from .naming import fully_named
@@ -144,13 +144,15 @@ def _beside(
     """The samples' own columns and the sheet's. Of two that differ, the sheet's keeps the name."""
     own_names = {name.casefold(): name for name in samples.columns}
     joined = dict(samples.columns)
+    # The spectra's "chl" must not hide the sheet's "chl (mg/g)".
+    index = NameIndex(sheet)
+    for bare in samples.columns:
+        name = index.find(bare) or ""
+        if name.endswith((")", "]")) and name.casefold() not in own_names and name not in keys:
+            notes.append(f'"{bare}" comes from {file.name}, not from the spectra\'s file.')
+            joined[f"{bare} (spectra)"] = joined.pop(bare)
     for name, cells in sheet.items():
         own = own_names.get(name.casefold())
-        # The spectra's "chl" must not hide the sheet's "chl (mg/g)".
-        for bare in samples.columns if own is None and name not in keys else ():
-            if bare in joined and name.endswith((")", "]")) and find_name(sheet, bare) == name:
-                notes.append(f'"{bare}" comes from {file.name}, not from the spectra\'s file.')
-                joined[f"{bare} (spectra)"] = joined.pop(bare)
         if own is None and name.lower() != "id":
             joined[name] = cells
         elif own is None or name in keys:

@@ -15,11 +15,11 @@ from . import cells
 from .delimited import JOINT, split_rows
 from .headings import is_label
 from .layout import find_table
+from .squaring import squared
 from .text import read_bytes, read_text
-from .workbooks import MAX_CELLS, SIGNATURES, read_sheets
+from .workbooks import SIGNATURES, read_sheets
 
 MAX_TABLE_BYTES = 1_000_000_000
-MAX_COLUMNS = 200_000
 # The column that says which worksheet a sample is from, where several were read.
 SHEET_COLUMN = "worksheet"
 
@@ -63,7 +63,7 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The heading that is `name`, whatever its case, spacing or units in brackets."""
-        return name if name in self._places else cells.find_name(self.header, name)
+        return self._names.find(name)
 
     def text(self, name: str) -> tuple[str, ...]:
         """A column's cells, with "" for a missing value and numbers as Python reads them."""
@@ -139,6 +139,10 @@ class Table:
         """Some of the rows."""
         lines = tuple(self.lines[row] for row in rows)
         return replace(self, rows=tuple(self.rows[row] for row in rows), lines=lines)
+
+    @cached_property
+    def _names(self) -> cells.NameIndex:
+        return cells.NameIndex(self.header)
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -221,69 +225,12 @@ def _table_in(path: Path, rows: list[str], separator: str) -> Table | None:
     """The table among a file's rows, without its empty columns. None if all rows are empty."""
     if (layout := find_table(rows)) is None:
         return None
-    top, names, body, units, totals = layout
-    kept = [rows[place] for place in body]
-    if separator not in ("", ",") and kept and all(_overhang(row, names) == 1 for row in kept):
-        names.insert(0, "")  # R writes no heading over its row names
-    width = len(names)
-    if width > MAX_COLUMNS or width * len(kept) > MAX_CELLS:
-        raise LeafcubeError(
-            f"{path} has {len(kept):,} rows of {width:,} columns. The limits are {MAX_COLUMNS:,} "
-            f"columns and {MAX_CELLS:,} cells. Split it."
-        )
-    for index, row in enumerate(kept):
-        extra = row.count(JOINT) + 1 - width
-        if extra > 0 and _overhang(row, names) > 0:
-            raise LeafcubeError(
-                f"{path}, line {body[index] + 1}: {width + extra} cells under {width} headings. "
-                f'Put quotes around any cell that holds "{separator}", or save the table as xlsx.'
-            )
-        if extra < 0 and separator.startswith(" "):
-            raise LeafcubeError(
-                f"{path}, line {body[index] + 1}: {width + extra} cells under {width} headings, "
-                "and spaces do not show which are missing. Write NA there, or save it as CSV."
-            )
-        if extra:
-            kept[index] = row.rsplit(JOINT, extra)[0] if extra > 0 else row + JOINT * -extra
-    kept.append(JOINT.join((units.split(JOINT) + [""] * width)[:width]))
-    if "" in names:
-        names, kept = _without_empty_columns(names, kept)
-    if not names:
+    header, kept, units = squared(path, rows, layout, separator)
+    if not header:
         return None
+    totals = layout.totals
     notes = (f"{path.name}: left out the rows {cells.listing(totals)}.",) if totals else ()
-    lines = tuple(place + 1 for place in body)
-    header = _distinct(names)
-    stated = zip(header, map(str.strip, kept.pop().split(JOINT)), strict=True)
-    by_name = {name: unit for name, unit in stated if unit}
-    titles = tuple(row.replace(JOINT, " ").strip() for row in rows[:top] if row.strip(JOINT))
-    return Table(path, header, tuple(kept), lines, separator, notes, by_name, titles)
-
-
-def _overhang(row: str, names: list[str]) -> int:
-    """How many cells the row has past the last heading, not counting empty ones at its end."""
-    return row.rstrip(JOINT + " \t").count(JOINT) + 1 - len(names)
-
-
-def _without_empty_columns(names: list[str], rows: list[str]) -> tuple[list[str], list[str]]:
-    empty = {place for place, name in enumerate(names) if not name}
-    for row in rows:
-        split = row.split(JOINT)
-        empty = {place for place in empty if not split[place].strip()}
-        if not empty:
-            return names, rows
-    places = [place for place in range(len(names)) if place not in empty]
-    splits = (row.split(JOINT) for row in rows)
-    return [names[i] for i in places], [JOINT.join([row[i] for i in places]) for row in splits]
-
-
-def _distinct(names: list[str]) -> tuple[str, ...]:
-    """Headings for every column: "column 3" for one without, and "name (2)" for a repeat."""
-    seen: dict[str, int] = {}
-    for place, given in enumerate(names):
-        name = given[1:] if given.startswith("'") and cells.FORMULA.match(given) else given
-        name = first = name or f"column {place + 1}"
-        while name in seen:
-            seen[first] += 1
-            name = f"{first} ({seen[first]})"
-        seen[name] = 1
-    return tuple(seen)
+    lines = tuple(place + 1 for place in layout.body)
+    above = rows[: layout.header]
+    titles = tuple(row.replace(JOINT, " ").strip() for row in above if row.strip(JOINT))
+    return Table(path, header, kept, lines, separator, notes, units, titles)

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..outputs import whole_file
+from .assembling import FWHM_COLUMN, LEVEL_COLUMNS
 from .cells import FORMULA, find_name, to_number
-from .formats.table import FWHM_COLUMN, LEVEL_COLUMNS
 from .samples import Samples
 
 

@@ -88,7 +88,10 @@ def tune(
     if tuning.method == "likelihood" and "alpha" not in given:
         scaled = to_scale(trial.y, trial.log)[0]
         settings = likeliest(learner, trial.x, scaled, trial.groups, given, trial.seed)
-    settings = settings or grid_settings(grid)
+    return _best_of(learner, trial, settings or grid_settings(grid))
+
+
+def _best_of(learner: Learner, trial: Trial, settings: list[Setting]) -> tuple[Setting, Floats]:
     predicted = trial.held_out(learner, settings)
     best = int(trial.errors(predicted).argmin())
     return settings[best], predicted[best]
@@ -106,10 +109,7 @@ def _bayesian(
             chosen = {
                 name: learner.space[name].at(at) for name, at in zip(free, point, strict=True)
             }
-            settings = [{**other, **chosen} for other in others]
-            predicted = trial.held_out(learner, settings)
-            best = int(trial.errors(predicted).argmin())
-            tried.append((settings[best], predicted[best]))
+            tried.append(_best_of(learner, trial, [{**other, **chosen} for other in others]))
         errors = trial.errors(np.array([predicted for _, predicted in tried[-len(points) :]]))
         return np.log(np.maximum(errors, 1 / _WORST))
 

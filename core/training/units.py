@@ -6,6 +6,8 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..spectra.cells import split_bracket
+
 KINDS = ("mass", "length", "moles", "time", "SPAD")
 
 
@@ -75,8 +77,8 @@ class Unit:
 
 def name_and_units(heading: str) -> tuple[str, str]:
     """The two parts of a heading such as "Chl (mg/m²)". Without brackets, it is all name."""
-    parts = re.fullmatch(r"(.+?) *[(\[]([^()\[\]]+)[)\]]", heading)
-    return (parts[1], parts[2]) if parts and not parts[2].isdecimal() else (heading, "")
+    name, units = split_bracket(heading)
+    return (name, units) if name and units and not units.isdecimal() else (heading, "")
 
 
 def read_unit(text: str) -> Unit | None:

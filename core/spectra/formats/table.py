@@ -2,23 +2,24 @@
 
 import re
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, compress, count
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from ...arrays import Floats
 from ...errors import LeafcubeError
-from ..cells import find_name, listing, name_key, to_number
-from ..columns import Columns
-from ..conversion import file_id, in_nanometres, over_reference, to_samples, with_notes
+from ..assembling import assemble
+from ..cells import listing, name_key
+from ..conversion import in_nanometres, with_notes
 from ..delimited import JOINT
 from ..headings import Wavelengths, find_id, find_wavelengths, names_wavelength
 from ..merging import merge
 from ..naming import fully_named
-from ..samples import Level, Samples, take
-from ..tables import MAX_CELLS, SHEET_COLUMN, Table, read_tables
+from ..quantities import check_series, check_title, reflectance_only, value_column
+from ..samples import Samples, take
+from ..tables import SHEET_COLUMN, Table, read_tables
+from ..workbooks import MAX_CELLS
 
 SUFFIXES = (
     ".csv",
@@ -33,19 +34,9 @@ SUFFIXES = (
     ".xls",
     ".ods",
 )
-# The columns in which a table records what its spectra are. A user's own `level` displaces ours.
-LEVEL_COLUMNS = ("spectra_level", "level")
-FWHM_COLUMN = "fwhm_nm"
 
-_VALUES = re.compile(r"(?:mean)?(?:refl?|reflect.*|r|rho|ρ|value|values|y|spectrum|column[0-9]+)")
 _BAND_FACTS = re.compile(r"(?:band|channel|index)(?:no|number)?|fwhm.*|bbl|bandwidth.*")
 _SENSOR_FACTS = re.compile(r"esun|gain$|calibrated$|response$")
-_AVERAGES = re.compile("mean|average|avg|median")
-_NOT_REFLECTANCE = re.compile(
-    "((ir)?radiance|counts|absorbance|transmittance|uncertainty|stdev|stddev|standarddev).*"
-    "|dn|sd|std|se|sem|min|max|error|dark|white|(white)?reference|target"
-)
-_OTHER_SERIES = re.compile(r"(t|tau|trans[a-z]*|abs[a-z]*|(ir)?rad[a-z]*|dn|counts?)[0-9]+(nm)?")
 
 
 class NoSpectraError(LeafcubeError):
@@ -59,8 +50,8 @@ def read(path: Path) -> Samples:
     for table in tables:
         try:
             samples = _spectra_in(table)
-            if samples is not None and _NOT_REFLECTANCE.fullmatch(name_key(table.sheet)):
-                raise _not_reflectance(path, table.sheet)
+            if samples is not None:
+                check_title(path, table.sheet)
         except LeafcubeError as error:
             samples = None
             faults.append(error)
@@ -107,13 +98,11 @@ def _spectra_in(table: Table) -> Samples | None:
                 return samples
     if across is None or wide is None:
         return None
-    first = table.header[across.places[0]]
-    if _OTHER_SERIES.fullmatch(name_key(first)):
-        raise _not_reflectance(table.path, first)
+    check_series(table.path, table.header[across.places[0]])
     skipped = {*across.places, *across.others}
     others = [name for place, name in enumerate(table.header) if place not in skipped]
     columns = fully_named(table.text_columns(others), table.units)
-    samples = _assemble(table.path, across, wide, columns)
+    samples = assemble(table.path, across.values, wide, columns)
     return _left_out(samples, [table.header[place] for place in across.others])
 
 
@@ -150,10 +139,7 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
     candidates, values = names, body.matrix(names).T
     is_counter = np.all(np.diff(values, axis=1) == 1, axis=1)
     measured = ~np.isnan(values).all(axis=1) & ~is_counter
-    names, values = (
-        [name for name, kept in zip(names, measured, strict=True) if kept],
-        values[measured],
-    )
+    names, values = list(compress(names, measured)), values[measured]
     if not names:
         return None
     if not named or np.isfinite(to_beat):
@@ -163,7 +149,7 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
         if not (spans and abs(rising - 0.5) > 0.4 and roughness < min(0.45, to_beat)):
             return None
 
-    chosen, ids, values = _reflectance_only(table.path, names, values)
+    chosen, ids, values = reflectance_only(table.path, names, values)
     columns = {"id": tuple(ids)}
     if not named and not re.fullmatch(r"column \d+", axis):
         columns = {axis: table.spelled(ids, axis)}  # the corner names the variable in the headings
@@ -175,7 +161,9 @@ def _by_column(table: Table, axis: str, named: bool, to_beat: float) -> Samples 
         repeats = (f"{labels[row]} ({number})" for number in count(2))
         label = next(each for each in chain([labels[row]], repeats) if each not in columns)
         columns[label] = table.spelled(own, labels[row])
-    samples = _assemble(table.path, down, np.ascontiguousarray(values), fully_named(columns, {}))
+    samples = assemble(
+        table.path, down.values, np.ascontiguousarray(values), fully_named(columns, {})
+    )
     kept = set(chosen)
     return _left_out(samples, [name for name in candidates if name not in kept])
 
@@ -185,27 +173,6 @@ def _left_out(samples: Samples, headings: list[str]) -> Samples:
     return with_notes(samples, note) if headings else samples
 
 
-def _reflectance_only(
-    path: Path, names: list[str], values: Floats
-) -> tuple[list[str], list[str], Floats]:
-    """The headings, ids and values of the spectra, where other columns are errors or counts."""
-    keys = [name_key(name) for name in names]
-    if sorted(keys) == ["reference", "target"]:
-        target, reference = keys.index("target"), keys.index("reference")
-        ratio = over_reference(values[target], values[reference])
-        return [names[target]], [file_id(path)], ratio[None]
-    chosen = [place for place, key in enumerate(keys) if not _NOT_REFLECTANCE.fullmatch(key)]
-    if not chosen:
-        raise _not_reflectance(path, names[0])
-    chosen = [place for place in chosen if not _AVERAGES.fullmatch(keys[place])] or chosen
-    names = [names[place] for place in chosen]
-    if all(_VALUES.fullmatch(keys[place]) or _AVERAGES.fullmatch(keys[place]) for place in chosen):
-        ids = [f"{file_id(path)} {name}" if len(names) > 1 else file_id(path) for name in names]
-    else:
-        ids = [re.sub(r"(?i)(\.asd(\.ref)?)?( \(\d+\))?$", "", name) for name in names]
-    return names, ids, values[chosen]
-
-
 def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
     """Spectra with a row for each sample and wavelength. The other columns tell samples apart."""
     table = table.take(down.places)
@@ -213,7 +180,7 @@ def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
     others = [name for name in others if not _BAND_FACTS.fullmatch(name_key(name))]
     if len(others) < 2:
         return None
-    value = _value_column(table, others)
+    value = value_column(table, others)
     wavelengths, bands = np.unique(down.values, return_inverse=True)
     described = table.text_columns([name for name in others if name != value])
     if (name := find_id(described)) is not None:
@@ -237,61 +204,7 @@ def _stacked(table: Table, axis: str, down: Wavelengths) -> Samples | None:
     values[rows, bands] = table.matrix([value])[:, 0]
     columns = dict(zip(described, zip(*numbers, strict=True), strict=True))
     named = fully_named(columns, table.units)
-    return _assemble(table.path, replace(down, values=wavelengths), values, named)
-
-
-def _value_column(table: Table, names: list[str]) -> str:
-    """The reflectance of a long table: by its heading, or else the last that may be it."""
-    if named := [name for name in names if _VALUES.fullmatch(name_key(name))]:
-        return named[0]
-    other = [name for name in names if _NOT_REFLECTANCE.fullmatch(name_key(name))]
-    # The columns that describe samples have no more values than there are samples.
-    few = len(table) / 5
-    left = [name for name in names if name not in other]
-    if other and not (left := [name for name in left if len(set(table.text(name))) > few]):
-        raise _not_reflectance(table.path, other[0])
-    return left[-1]
-
-
-def _not_reflectance(path: Path, heading: str) -> LeafcubeError:
-    return LeafcubeError(f'{path} holds "{heading}", not reflectance. Export reflectance.')
-
-
-def _assemble(path: Path, wavelengths: Wavelengths, values: Floats, given: Columns) -> Samples:
-    columns = dict(given)
-    level, fwhm_nm = _pop_level(columns), _pop_widths(path, columns, len(wavelengths.values))
-    name = find_id(columns)
-    named = columns[name] if name else [""] * len(values)
-    ids = [each or f"{file_id(path)} row{row + 1}" for row, each in enumerate(named)]
-    if name and name.lower() in ("id", "column 1"):
-        del columns[name]
-    samples = to_samples(path, ids, wavelengths.values, values, fwhm_nm=fwhm_nm)
-    return replace(samples, columns=columns, level=level)
-
-
-def _pop_level(columns: dict[str, tuple[str, ...]]) -> Level | None:
-    for name in filter(None, (find_name(columns, each) for each in LEVEL_COLUMNS)):
-        levels = {cell.lower() for cell in columns[name] if cell}
-        if levels in ({"leaf"}, {"canopy"}):
-            del columns[name]
-            return cast(Level, levels.pop())
-    return None
-
-
-def _pop_widths(path: Path, columns: dict[str, tuple[str, ...]], count: int) -> Floats | None:
-    """The widths in the FWHM column: one for all bands, or one for each, with | between them."""
-    name = find_name(columns, FWHM_COLUMN)
-    listed = set(columns[name]) - {""} if name else set()
-    if name is None or len(listed) != 1:
-        return None
-    widths = np.array([to_number(each.replace(",", ".")) for each in listed.pop().split("|")])
-    if len(widths) not in (1, count) or not np.all((widths > 0) & (widths < 1e4)):
-        raise LeafcubeError(
-            f'{path} has {count} bands, but its column "{name}" does not list a width for each. '
-            "Correct that column, or delete it."
-        )
-    del columns[name]
-    return np.resize(widths, count)
+    return assemble(table.path, wavelengths, values, named)
 
 
 def _without_empty(samples: Samples) -> Samples:
