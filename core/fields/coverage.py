@@ -37,14 +37,19 @@ def cut_up(source: Map, polygons: np.ndarray) -> Iterator[tuple[int, Iterator[Pa
     present, small = (sizes > 0).all(axis=1), (sizes <= _SMALL).all(axis=1)
     for batch in _batches(boxes, np.flatnonzero(present & small)):
         around = overlay.window_around(boxes[batch])
-        values, *others = _layers(source, around)
+        values, widths, is_unlike = _layers(source, around)
         for index, cover in zip(batch, coverage(outlines, batch, boxes[batch]), strict=True):
             left, top, right, bottom = boxes[index].tolist()
             part = np.s_[
                 top - around.row : bottom - around.row, left - around.column : right - around.column
             ]
-            widths, is_unlike = (None if each is None else each[part] for each in others)
-            patch = Patch(Window(top, left, *cover.shape), cover, values[part], widths, is_unlike)
+            patch = Patch(
+                Window(top, left, *cover.shape),
+                cover,
+                values[part],
+                None if widths is None else widths[part],
+                None if is_unlike is None else is_unlike[part],
+            )
             yield int(index), iter([patch])
     for index in np.flatnonzero(present & ~small).tolist():
         yield index, _tile_by_tile(source, outlines, index, boxes[index])

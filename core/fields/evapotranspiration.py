@@ -96,7 +96,7 @@ def _compute(
         "humidity": _vapour_pressure_kpa(weather),
         "wind": weather.values["wind"],
     }
-    is_full = np.isfinite(list(measured.values())).any(axis=0)
+    is_full = np.isfinite(list(measured.values())).sum(axis=0) > 0
     if not (is_full & todo).any():
         return _MM_PER_MJ_M2 * hargreaves, is_full
 

@@ -124,7 +124,8 @@ def _from_weather(
     station = Station(request.latitude, request.elevation, request.wind_height)
     daily = daily_eto(weather, station, centre_latitude(cube.grid))
     rain_mm, rain_note = _effective_rain_mm(request, weather)
-    notes = (*weather.notes, *daily.notes, rain_note, taken and mismatch(taken, weather.days))
+    date_note = mismatch(taken, weather.days) if taken else None
+    notes = (*weather.notes, *daily.notes, rain_note, date_note)
     methods, span = Counter(daily.methods), span_name(weather.days)
     source = ", ".join(
         f"{count} {name}" if len(methods) > 1 else name for name, count in methods.items()

@@ -36,6 +36,13 @@ def demand(folder, grid=GRID, scene=None, **options):
         return result, raster.read(), raster.tags()
 
 
+def dated_demand(folder, taken, day):
+    cube = write_cube(folder / "cube.img", GRID, canopy(NDVI))
+    cube.write_text(f"{cube.read_text()}acquisition time = {taken}\n")
+    (folder / "w.csv").write_text(f"date,eto\n{day},4\n")
+    return run(WaterDemandRequest(cube=cube, weather=folder / "w.csv", output=folder / "w.tif"))
+
+
 def strips(grid):
     return [pixel_box(grid, left, 5, left + 10, 25) for left in (0, 10, 20, 30)]
 
@@ -86,11 +93,8 @@ def test_fao_56s_worked_day_takes_its_latitude_from_the_cube(tmp_path):
     ],
 )
 def test_weather_of_another_season_than_the_cubes_is_noted(tmp_path, taken, day, is_noted):
-    cube = write_cube(tmp_path / "cube.img", GRID, canopy(NDVI))
-    cube.write_text(f"{cube.read_text()}acquisition time = {taken}\n")
-    (tmp_path / "w.csv").write_text(f"date,eto\n{day},4\n")
-    request = WaterDemandRequest(cube=cube, weather=tmp_path / "w.csv", output=tmp_path / "w.tif")
-    assert any("another season" in note for note in run(request).notes) == is_noted
+    notes = dated_demand(tmp_path, taken, day).notes
+    assert any("another season" in note for note in notes) == is_noted
 
 
 @pytest.mark.parametrize(
@@ -104,12 +108,7 @@ def test_weather_of_another_season_than_the_cubes_is_noted(tmp_path, taken, day,
     ],
 )
 def test_weather_of_another_year_is_used_and_noted(tmp_path, taken, day, words):
-    cube = write_cube(tmp_path / "cube.img", GRID, canopy(NDVI))
-    cube.write_text(f"{cube.read_text()}acquisition time = {taken}\n")
-    (tmp_path / "w.csv").write_text(f"date,eto\n{day},4\n")
-    result = run(
-        WaterDemandRequest(cube=cube, weather=tmp_path / "w.csv", output=tmp_path / "w.tif")
-    )
+    result = dated_demand(tmp_path, taken, day)
     noted = [note for note in result.notes if "the cube was taken" in note]
     assert [words in note for note in noted] == ([True] if words else [])
     assert f"cube of {taken[:10]}" in result.text
