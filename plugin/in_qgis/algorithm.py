@@ -63,6 +63,17 @@ class JobAlgorithm(QgsProcessingAlgorithm):
         for name in self._numbers():
             self.addOutput(QgsProcessingOutputNumber(name.upper(), name.replace("_", " ")))
 
+    def prepareAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> bool:
+        from .open_layers import OpenLayers
+
+        self._open_layers = OpenLayers()
+        return True
+
     def processAlgorithm(
         self,
         parameters: dict[str, Any],
@@ -71,7 +82,6 @@ class JobAlgorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         from ..engine.waiting import run_and_wait
         from .layers import profile_folder
-        from .open_layers import OpenLayers
 
         stage, inputs = "", self._inputs()
 
@@ -96,7 +106,7 @@ class JobAlgorithm(QgsProcessingAlgorithm):
                 values["output"] = Path(destination.removesuffix(".tif"))
             request = self._job.request(**values)
             result = run_and_wait(
-                profile_folder(), request, OpenLayers(), report, feedback.isCanceled
+                profile_folder(), request, self._open_layers, report, feedback.isCanceled
             )
         except LeafcubeError as error:
             place = "".join(f"{tr(each.label)}: " for each in inputs if each.name == error.field)

@@ -74,11 +74,22 @@ def open_raster(path: Path | str, name: str, default_style: bool = False) -> Qgs
     options = QgsRasterLayer.LayerOptions(False)
     options.skipCrsValidation = True
     layer = QgsRasterLayer(str(path) if default_style else "", name, "gdal", options)
+    _keep_python_out_of_its_locks(layer)
     if not default_style:
         layer.setRenderer(QgsSingleBandGrayRenderer(None, 1))
         layer.setDataSource(str(path), name, "gdal", QgsDataProvider.ProviderOptions())
     layer.moveToThread(QgsApplication.instance().thread())
     return layer
+
+
+def _keep_python_out_of_its_locks(layer: QgsMapLayer) -> None:
+    """At a layer's first disconnection, sip takes the GIL to look for a `disconnectNotify`.
+
+    Deleting its legend, as `setDataSource` does, disconnects under a lock that all of Qt shares,
+    which another thread may be waiting for with the GIL held. This one holds no lock.
+    """
+    layer.objectNameChanged.connect(layer.nameChanged)
+    layer.objectNameChanged.disconnect(layer.nameChanged)
 
 
 def map_layer(path: Path, style: Style) -> QgsRasterLayer:

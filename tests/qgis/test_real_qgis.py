@@ -12,7 +12,7 @@ from builders.survey import write_survey
 
 INSIDE = Path(__file__).parent / "inside"
 REQUIRED = os.environ.get("LEAFCUBE_REQUIRE_QGIS") == "1"
-JOURNEY = ("install", "engine", "dock", "algorithms", "mishaps", "jobs", "strain")
+JOURNEY = ("install", "engine", "dock", "algorithms", "mishaps", "threads", "jobs", "strain")
 # Each script ends with the tuple of its steps, and can be imported only inside QGIS.
 STEPS = [
     name.id
