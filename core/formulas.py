@@ -6,8 +6,9 @@ Python never runs it.
 
 import ast
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import reduce
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,15 @@ class Formula:
         floats = [each if each.dtype.kind == "f" else each.astype(float) for each in arrays]
         with np.errstate(all="ignore"):
             return np.asarray(self._root(floats))
+
+    def with_ones(self, places: Container[int]) -> "Formula":
+        """The formula with 1 for the constants at these places in `numbers`."""
+        counter = count()
+
+        def written(match: re.Match[str]) -> str:
+            return "1" if match["number"] and next(counter) in places else match[0]
+
+        return Formula(_TOKEN.sub(written, self.text))
 
     def _as_python(self, match: re.Match[str]) -> str:
         """A token in Python's syntax. Names become `_0`, `_1`, so `yield` can be a column."""

@@ -96,6 +96,13 @@ def is_fill(spelled: str) -> bool:
     return spelled.startswith("-") and to_number(spelled) in FILL_VALUES
 
 
+def no_data_codes(values: Sequence[float]) -> set[float]:
+    """The codes for "not measured" among values. -99 is one unless other values come near it."""
+    codes = {-99.0, *FILL_VALUES}.intersection(values)
+    limit = max(codes, default=0) / 4
+    return set() if any(each < limit and each not in codes for each in values) else codes
+
+
 def to_number(spelled: str) -> float:
     """The value of a cell that `spell` gave, or NaN."""
     value = float(spelled) if _PLAIN.fullmatch(spelled) else math.nan

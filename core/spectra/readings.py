@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 
 from ..errors import LeafcubeError
-from .cells import NameIndex, is_ambiguous, is_number, listing, to_number
+from .cells import NameIndex, is_ambiguous, is_number, listing, no_data_codes, to_number
 from .columns import Columns, numeric_columns
 from .headings import is_label
 from .layout import is_summary
@@ -154,4 +154,6 @@ def _pooled(cells: list[str]) -> str:
     if doubtful := next(filter(is_ambiguous, filled), None):
         return doubtful
     numbers = [each for each in map(to_number, filled) if not math.isnan(each)]
+    codes = no_data_codes(numbers)
+    numbers = [each for each in numbers if each not in codes] or numbers
     return f"{fmean(numbers):.10g}" if numbers else "; ".join(dict.fromkeys(filled))

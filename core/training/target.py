@@ -1,20 +1,16 @@
 """The values to learn: a column, or a formula over columns."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import LeafcubeError
 from ..formulas import Formula
-from ..spectra.cells import FILL_VALUES, find_name, listing, no_such_column
+from ..spectra.cells import find_name, listing, no_data_codes, no_such_column
 from ..spectra.columns import Columns, column_name, column_numbers, column_text, numeric_columns
 from .converting import Arithmetic, in_units
 from .hints import mean_of_numbered, with_brackets
 from .units import name_and_units
 
-# What loggers and lab sheets write for "not measured".
-_NO_DATA_CODES = (-99.0, *FILL_VALUES)
 _LARGEST = 1e30
 
 
@@ -27,13 +23,7 @@ def target_values(columns: Columns, target: str, units: str = "") -> tuple[Float
     headings = {name: _heading(columns, name) for name in (formula.names if formula else [target])}
     notes: list[str] = []
     numbers = {heading: _numbers(columns, heading, notes) for heading in headings.values()}
-
-    def evaluate(given: Mapping[str, Floats]) -> Floats:
-        named = {name: given[heading] for name, heading in headings.items()}
-        return formula.evaluate(named) if formula else named[target]
-
-    constants = formula.numbers if formula else ()
-    values, converted = in_units(Arithmetic(target, numbers, constants, evaluate), units)
+    values, converted = in_units(Arithmetic(target, formula, headings, numbers), units)
     return np.where(np.abs(values) < _LARGEST, values, np.nan), notes + converted
 
 
@@ -91,8 +81,8 @@ def _numbers(columns: Columns, name: str, notes: list[str]) -> Floats:
         )
     if words:
         notes.append(f'"{name}" holds text in {len(words):,} of its rows: {examples}.')
-    coded = np.isin(values, _NO_DATA_CODES)
-    if coded.any() and not np.any(values[~coded] < values[coded].max() / 4):
+    coded = np.isin(values, list(no_data_codes(values.tolist())))
+    if coded.any():
         notes.append(f'In "{name}", {values[coded][0]:g} was read as a missing value.')
         values[coded] = np.nan
     return values

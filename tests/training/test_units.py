@@ -42,6 +42,22 @@ def value(headings, target, units):
         (("a", "Chl (mg/g)", "LMA (g/m2)"), "Chl * LMA", "µg/cm²", 1.2),
         (("A (cm2)", "Chl (mg/L)", "V (mL)"), "Chl * V / A", "mg/m²", 120),
         (("DW (g)", "FW (g)", "A (cm2)"), "(FW - DW) / A", "mm", 5),
+        (("W1 (oz)", "W2 (oz)", "A (m2)"), "(W2 - W1) / A", "g/m²", 14.17476),
+        (("x", "W_lbs", "A (sq ft)"), "W_lbs / A", "kg/m²", 3.661821),
+        (("W (g)", "Length (in)", "Width (inches)"), "W / Length / Width", "g/m²", 129.1669),
+        (("a", "b", "Yield (lb/ac)"), "Yield", "kg/ha", 4.483405),
+        (("a", "b", "Yield (kg/ha)"), "Yield", "lb/acre", 3.568716),
+        (("a", "b", "Potential (bar)"), "Potential", "MPa", 0.4),
+        (("a", "b", "Cover (%)"), "Cover", "fraction", 0.04),
+        (("x", "Spots (px)", "Leaf (px)"), "Spots / Leaf", "%", 75),
+        (("x", "W (in mg)", "A (in cm2)"), "W / A", "g/m²", 7.5),
+        (("x", "W (мг)", "A (см²)"), "W / A", "g/m²", 7.5),
+        (("a", "b", "Chl (a+b, mg/m²)"), "Chl", "µg/cm²", 0.4),
+        (("a", "b", "Chl (mg/m² ± SD; n=3)"), "Chl", "µg/cm²", 0.4),
+        (("a", "b", "N (mg/g dry-weight)"), "N", "%", 0.4),
+        (("a", "b", "Chl (total mg/m²)"), "Chl", "µg/cm²", 0.4),
+        (("a", "b", "Chl (mg/m²) (June)"), "Chl", "µg/cm²", 0.4),
+        (("leaves", "Chl (mg/L)", "V (mL)"), "Chl * V / leaves", "mg", 0.012),
     ],
 )
 def test_columns_in_other_units_are_converted(headings, target, units, right):
@@ -57,7 +73,16 @@ def test_columns_in_other_units_are_converted(headings, target, units, right):
         (("W1 (mg)", "W2 (mg)", "A (mm2)"), "(W2 - W1) / A", "kg/m²", 0.5),
         (("W1", "W2", "A"), "(W2 - W1) / A", "g/m²", 0.5),
         (("W1", "W2", "A (cm2)"), "(W2 - W1) / A", "", 0.5),
-        (("W1 (mg)", "W2 (g)", "A (cm2)"), "(W2 - W1) / A", "", 0.5),
+        (("a", "b", "Yield (bu/ac)"), "Yield", "bu per acre", 4),
+        (("a", "b", "Yield (bu/ac)"), "Yield", "", 4),
+        (("a", "b", "Stress (Fv/Fm)"), "Stress", "%", 4),
+        (("a", "b", "Chl (a+b, µg/cm²)"), "Chl", "a+b, µg/cm²", 4),
+        (("a", "b", "Chl (80% acetone)"), "Chl", "µg/cm²", 4),
+        (("a", "b", "Chl (in vivo)"), "Chl", "µg/cm²", 4),
+        (("a", "b", "Photo (µmol CO2 m-2 s-1)"), "Photo", "µmol/m²/s", 4),
+        (("a", "b", "N (% w/w)"), "N", "%", 4),
+        (("a", "b", "W (g)"), "W", "g/pot", 4),
+        (("a", "b", "cover_fraction"), "cover_fraction", "%", 4),
         (("a", "b", "Chl (mg/g)"), "Chl", "mg/g FW", 4),
         (("a", "b", "Chl (mg/g)"), "Chl", "my index", 4),
         *(
@@ -81,6 +106,11 @@ def test_any_other_column_is_left_as_it_is(headings, target, units, right):
         (("a", "b", "Chl (µmol/m²)"), "Chl * 0.9", "mg/m²", 3.6),
         (("a", "LMA", "Chl (mg/g)"), "Chl * LMA", "mg/m²", 12),
         (("a", "b", "chl_g"), "chl_g", "mg/m²", 4),
+        (("a", "b", "Length (inch)"), "Length * 2.54", "cm", 10.16),
+        (("a", "b", "Yield (bu/ac)"), "Yield * 62.77", "kg/ha", 251.08),
+        (("x", "DW (g)", "FW (g)"), "100 - 100 * DW / FW", "%", 25),
+        (("x", "DW (mg)", "FW (g)"), "(FW - DW / 1000) / FW * 100", "%", 99.925),
+        (("A645", "V (mL)", "W (mg)"), "20.2 * A645 * V / W", "mg/g", 15.15),
     ],
 )
 def test_what_may_be_converted_already_is_left_with_a_note(headings, target, units, right):
@@ -105,6 +135,47 @@ def test_units_of_another_kind_are_refused(headings, target, units):
     with pytest.raises(LeafcubeError, match=f"cannot be converted to {units}") as caught:
         value(headings, target, units)
     assert headings[2] in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("headings", "target", "units", "cause"),
+    [
+        (("a", "b", "Yield (bu/ac)"), "Yield", "kg/ha", 'know the units of "Yield (bu/ac)"'),
+        (("a", "b", "yield_bu_ac"), "yield_bu_ac", "kg/ha", 'know the units of "yield_bu_ac"'),
+        (("a", "b", "Yield (1000 kg/ha)"), "Yield", "kg/ha", "not know the units"),
+        (("a", "b", "Yield (kg/ha)"), "Yield", "bu/ac", "not know that unit"),
+        (("W1 (g)", "W2 (g)", "A (px)"), "(W2 - W1) / A", "g/m²", 'know the units of "A (px)"'),
+        (("W1", "W2", "A_px"), "(W2 - W1) / A_px", "g/m²", 'know the units of "A_px"'),
+        (("a", "LMA", "N (%)"), "N * LMA", "g/m²", 'without the units of "LMA"'),
+        (("V", "Chl (mg/L)", "A (cm2)"), "Chl * V / A", "mg/m²", 'without the units of "V"'),
+        (("W1 (mg)", "W2 (mg)", "A (cm2)"), "(W2 - W1) / A * 10000", "g/m²", "holds 10000"),
+        (("x", "W (g)", "A (cm2)"), "W / A * 0.0001", "g/m²", "holds 0.0001"),
+        (("x", "DW (mg)", "FW (g)"), "(FW - DW) / FW * 100", "%", "holds 100"),
+    ],
+)
+def test_what_cannot_be_converted_for_sure_is_refused(headings, target, units, cause):
+    with pytest.raises(LeafcubeError, match=re.escape(cause)):
+        value(headings, target, units)
+
+
+def test_a_count_of_leaves_is_not_taken_for_a_conversion():
+    headings, meant = ("x", "W (g)", "A (cm2)"), "(W / A / 20) * 10000"
+    with pytest.raises(LeafcubeError, match=re.escape(f'write "{meant}"')):
+        value(headings, "W / A / 20", "g/m²")
+    assert value(headings, meant, "g/m²")[0] == pytest.approx(375)
+
+
+@pytest.mark.parametrize(("factor", "units"), [("", ""), ("", "my index"), (" * 10000", "g/m²")])
+def test_milligrams_are_never_taken_from_grams(factor, units):
+    columns = {"W1 (mg)": ("1000", "500"), "W2 (g)": ("3", "4"), "A": ("4", "5")}
+    with pytest.raises(LeafcubeError, match="in different units"):
+        target_values(columns, "(W2 - W1) / A" + factor, units)
+    assert target_values(columns, "(W2 - W1 / 1000) / A")[0] == pytest.approx([0.5, 0.7])
+
+
+def test_a_column_without_units_is_added_to_a_percentage_as_one():
+    columns = {"a (%)": ("1", "2"), "b": ("3", "7")}
+    assert target_values(columns, "a + b", "%")[0] == pytest.approx([4, 9])
 
 
 def from_sheet(folder, sheet, **own):
