@@ -19,7 +19,12 @@ _REPLICATES = tuple(
     )
 )
 _FIVE_DIGITS = "0[0-9]{4}"
+_NUMBERED = re.compile(r"(.*[^0-9/])([0-9]{1,9})")
 _PADDED = re.compile(r"(.*[^0-9/])([0-9]{3,5})")
+# An instrument's count has five digits, is an extension as in leaf.007, or runs from 000 or 0000.
+_COUNT = re.compile(rf"{_FIVE_DIGITS}$|[^\W\d]\.[0-9]{{3}}$|(?<![0-9])0{{3,4}}$")
+# People pad their leaves' numbers in these ways too.
+_MAYBE_COUNT = re.compile(r"0[0-9]{3}$|[\W_]0[0-9]{2}$")
 
 
 def plain(name: str) -> str:
@@ -41,18 +46,54 @@ def loose(name: str) -> str:
     )
 
 
-def counts_files(names: Sequence[str]) -> set[str]:
-    """The names that end in an instrument's count of its files.
+def may_count_files(names: Sequence[str]) -> bool:
+    """Whether any of the names ends as an instrument's count of its files does."""
+    return any(_COUNT.search(name) or _MAYBE_COUNT.search(name) for name in map(plain, names))
 
-    That has five digits, or is an extension as in leaf.007, or runs from 000 or 0000.
+
+def file_counts(ours: Sequence[str], theirs: Sequence[str]) -> set[str]:
+    """Those of our names whose numbers count files, where the sheet's like names count leaves.
+
+    The sheet then writes them shorter: "Leaf 7" beside leaf_0007.
     """
-    ends = {name: found for name in set(names) if (found := _PADDED.fullmatch(plain(name)))}
-    from_zero = {found[1] for found in ends.values() if not int(found[2])}
-    return {
-        name
-        for name, found in ends.items()
-        if found[1] in from_zero or re.search(rf"{_FIVE_DIGITS}$|[^\W\d]\.[0-9]{{3}}$", found[0])
-    }
+    padded = _series(ours, _PADDED)
+    series = {start: own for start, own in padded.items() if may_count_files(list(own))}
+    listed: dict[str, set[str]] = defaultdict(set)
+    for start, numbers in _series(theirs, _NUMBERED).items() if series else ():
+        for key in (loose(start), _without_folder(start)):
+            listed[key].update(numbers.values())
+    counts: set[str] = set()
+    for start, own in series.items():
+        leaves = listed[loose(start)] or listed[_without_folder(start)]
+        if not leaves or min(map(len, leaves)) >= min(map(len, own.values())):
+            continue
+        is_sure = any(_COUNT.search(plain(name)) for name in own)
+        if is_sure or not _are_in_step({*map(int, own.values())}, {*map(int, leaves)}):
+            # A row that has a file's own zeros does name that file.
+            counts |= {name for name, end in own.items() if not (end[0] == "0" and end in leaves)}
+    return counts
+
+
+def _series(names: Sequence[str], pattern: re.Pattern[str]) -> dict[str, dict[str, str]]:
+    """The names that end in a number, with its digits, under what stands before it."""
+    series: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in set(names):
+        if found := pattern.fullmatch(plain(name)):
+            series[found[1]][name] = found[2]
+    return series
+
+
+def _are_in_step(files: set[int], leaves: set[int]) -> bool:
+    """Whether nothing shows that the files were counted apart from the leaves.
+
+    Each repeat or white reference takes a count further ahead, and each skipped leaf leaves it
+    behind, so the two then end at different numbers.
+    """
+    if max(files) > max(leaves):
+        is_a_pick = 2 * len(leaves) <= max(leaves) - min(leaves) + 1
+        return is_a_pick and 2 * max(leaves) > max(files)
+    is_unbroken = len(files) == max(files) - min(files) + 1 > 1 and min(files) <= min(leaves)
+    return max(files) == max(leaves) or not is_unbroken
 
 
 def _without_folder(name: str) -> str:
@@ -81,14 +122,10 @@ def rows_by_name(
                 return tuple(index[spelling(name)])
         return () if "/" in name else tuple(indexes[-1].get(loose(name), ()))
 
-    counted = counts_files(ours)
+    counts = file_counts(ours, theirs)
 
     def find_for(name: str, stem: str) -> tuple[int, ...]:
-        """A count of files fits only the same digits, so that leaf_0007 is not "Leaf 7"."""
-        rows = find(stem)
-        if name in counted and _last_number(stem) == (count := _last_number(name)):
-            return tuple(row for row in rows if _last_number(theirs[row]) == count)
-        return rows
+        return () if name in counts and _last_number(stem) == _last_number(name) else find(stem)
 
     found = {name: find_for(name, name) for name in dict.fromkeys(ours)}
     subdivided = {loose(name).rpartition(" ")[0] for name in theirs}

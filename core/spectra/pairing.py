@@ -9,7 +9,7 @@ from .cells import find_name, name_key, to_number
 from .columns import Columns
 from .file_numbers import by_file_number
 from .headings import find_id, is_label
-from .names import loose, rows_by_name
+from .names import file_counts, loose, rows_by_name
 
 _MAX_KEY_COLUMNS = 60
 _MAX_SHARED_COLUMNS = 6
@@ -136,6 +136,9 @@ def _pairings(
     for name, column in ours.items():
         yield Pairing((name,), sheet[name], rows_by_name(column, sheet[name]), name == first)
     ours = {first: tuple(ids)} | ours
+    for name, column in ours.items():
+        counts = file_counts(column, sheet[name])
+        ours[name] = tuple("" if cell in counts else cell for cell in column)
     for count in (2, 3, 4):
         for names in combinations(list(ours)[:_MAX_SHARED_COLUMNS], count):
             mine, theirs = (_together([side[name] for name in names]) for side in (ours, sheet))

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import LeafcubeError
 from .cells import NameIndex, listing, name_key
 from .columns import Columns
-from .names import counts_files
+from .names import file_counts, may_count_files
 from .naming import fully_named
 from .pairing import Pairing, best_pairing
 from .readings import are_equal, by_sample, filled_down, without_summaries
@@ -36,7 +36,7 @@ def join_sheet(samples: Samples, path: Path) -> Samples:
     matches = [_match(samples, table) for table in read_tables(path)]
     best = max(matches, key=lambda each: (each.pairing.reach, len(each.table)))
     if not best.pairing.matched:
-        advice = _FILE_ADVICE if counts_files(samples.ids) else ""
+        advice = _FILE_ADVICE if may_count_files(samples.ids) else ""
         raise LeafcubeError(
             f"No row of {path} matches a sample. The samples are named {listing(samples.ids, 3)}; "
             f'its column "{best.pairing.keys[0]}" holds '
@@ -55,6 +55,8 @@ def join_sheet(samples: Samples, path: Path) -> Samples:
     # Most of a survey's plots have no reading, so those are only counted.
     if lone and samples.level != "canopy":
         notes.append(f"Samples without a row in {file.name}: {listing(lone, 12)}.")
+    if not file_counts(samples.ids, best.pairing.names).isdisjoint(lone):
+        notes.append(_FILE_ADVICE)
     keys = {key for each in found for key in each.pairing.keys}
     columns = _beside(samples, _combined(found, keys), keys, file, notes)
     return replace(

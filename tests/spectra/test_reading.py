@@ -204,6 +204,15 @@ def test_every_worksheet_of_new_samples_reflectance_is_read(tmp_path):
     assert samples.columns["worksheet"] == ("Oak",) * 3 + ("Elm",) * 3
 
 
+@pytest.mark.parametrize("first", [0, 2])
+def test_worksheets_that_name_their_leaves_alike_are_told_apart_by_their_traits(tmp_path, first):
+    elms = [[oak[0], *elm[1:]] for oak, elm in zip(WIDE[:4], WIDE[:1] + WIDE[4:], strict=True)]
+    book = as_workbook(Oak=[row[first:] for row in WIDE[:4]], Elm=[row[first:] for row in elms])
+    samples = read(tmp_path, book, "t.xlsx")
+    np.testing.assert_allclose(samples.reflectance, leaves())
+    assert column_numbers(samples.columns, "chl").tolist() == [12.5 + row for row in range(6)]
+
+
 def test_files_of_one_name_in_two_folders_stay_two_samples(tmp_path):
     for day, values in zip(("day1", "day2"), leaves(2), strict=True):
         save(tmp_path / day / "leaf00000.asd", made.asd(values))

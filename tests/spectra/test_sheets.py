@@ -122,6 +122,54 @@ def test_padded_names_still_match(tmp_path):
     assert join(tmp_path, ["leaf00000", "leaf00001", "plot002"], sheet).sheet_rows == (1, 0, 2)
 
 
+def counted(folder, spelling, files, leaves, **columns):
+    sheet = "Sample,day,chl\n" + "".join(f"Leaf {leaf},mon,{leaf}.5\n" for leaf in leaves)
+    return join(folder, map(spelling.format, files), sheet, **columns)
+
+
+@pytest.mark.parametrize("spelling", ["leaf_{:04}", "leaf{:04}", "leaf_{:03}", "day/leaf.{:04}"])
+@pytest.mark.parametrize(
+    ("files", "leaves"),
+    [
+        (range(1, 10), range(1, 4)),
+        (range(1, 13), range(1, 11)),
+        (range(1, 9), range(1, 11)),
+        (range(10), range(1, 11)),
+        ((1, 2, 4, 5), range(1, 5)),
+        (range(1, 361), range(1, 121)),
+    ],
+)
+def test_padded_numbers_out_of_step_with_the_leaves_join_nothing(tmp_path, spelling, files, leaves):
+    with pytest.raises(LeafcubeError, match="count of its files"):
+        counted(tmp_path, spelling, files, leaves)
+    with pytest.raises(LeafcubeError, match="listed twice"):
+        counted(tmp_path, spelling, files, leaves, day=("mon",) * len(files))
+
+
+@pytest.mark.parametrize(
+    ("spelling", "files", "leaves"),
+    [
+        ("leaf_{:04}", range(1, 11), range(1, 11)),
+        ("leaf_{:03}", range(1, 121), range(1, 121)),
+        ("leaf_{:04}", range(1, 6), (1, 2, 4, 5)),
+        ("leaf_{:04}", (2, 5, 9), range(1, 11)),
+        ("leaf_{:04}", range(11, 21), range(1, 31)),
+        ("leaf_{:04}", range(1, 31), (4, 17, 26)),
+        ("leaf{:03}", range(1, 10), range(1, 4)),
+    ],
+)
+def test_padded_numbers_in_step_with_the_leaves_are_theirs(tmp_path, spelling, files, leaves):
+    chl = counted(tmp_path, spelling, files, leaves).columns["chl"]
+    assert chl == tuple(f"{file}.5" if file in leaves else "" for file in files)
+
+
+def test_one_species_count_of_files_is_left_out_and_explained(tmp_path):
+    ids = ["oak_0001", "oak_0002", "elm_0001", "elm_0002", "elm_0003"]
+    joined = join(tmp_path, ids, "Sample,chl\nOak 1,5\nOak 2,6\nElm 1,7\nElm 2,8\n")
+    assert joined.sheet_rows == (0, 1, -1, -1, -1)
+    assert "count of its files" in joined.notes[-1]
+
+
 FILES = [f"wheat{number:05}" for number in range(6)]
 
 
@@ -165,6 +213,11 @@ def test_a_plots_numbered_readings_are_averaged_unless_each_has_a_sample(tmp_pat
     assert join(tmp_path, ["101_2", "101_1", "102_3"], sheet).columns["SPAD"] == ("35", "30", "44")
     with pytest.raises(LeafcubeError, match="listed twice"):
         join(tmp_path, ["101a", "101b", "102a", "102b"], sheet)
+
+
+def test_a_code_for_not_measured_is_no_reading(tmp_path):
+    sheet = "id,SPAD 1,SPAD 2,SPAD 3\na,30,-99,34\nb,-90,-99,-96\n"
+    assert join(tmp_path, "ab", sheet).columns["SPAD"] == ("32", "-95")
 
 
 PLOTS = {"11": (30, 31, 35), "12": (40, 42, 47), "13": (50, 53, 53)}

@@ -11,9 +11,10 @@ from ...arrays import Floats
 from ...errors import LeafcubeError
 from ..assembling import assemble
 from ..cells import listing, name_key
+from ..columns import numeric_columns
 from ..conversion import in_nanometres, with_notes
 from ..delimited import JOINT
-from ..headings import Wavelengths, find_id, find_wavelengths, names_wavelength
+from ..headings import Wavelengths, find_id, find_wavelengths, is_label, names_wavelength
 from ..merging import merge
 from ..naming import fully_named
 from ..quantities import check_series, check_title, reflectance_only, value_column
@@ -46,7 +47,8 @@ class NoSpectraError(LeafcubeError):
 def read(path: Path) -> Samples:
     """A table's spectra. Of a workbook, those of each worksheet that brings new samples."""
     tables = sorted(read_tables(path), key=lambda table: "refl" not in table.sheet.lower())
-    parts, ids, skipped, faults = [], set[str](), [], []
+    parts: list[tuple[str, Samples]] = []
+    skipped, repeating, faults = [], [], []
     for table in tables:
         try:
             samples = _spectra_in(table)
@@ -55,11 +57,12 @@ def read(path: Path) -> Samples:
         except LeafcubeError as error:
             samples = None
             faults.append(error)
-        if samples is None or 2 * sum(name in ids for name in samples.ids) > len(samples):
+        if samples is None:
             skipped.append(table.sheet)
-            continue
-        ids.update(samples.ids)
-        parts.append((table.sheet, with_notes(_without_empty(samples), *table.notes)))
+        elif _repeats(samples, [part for _, part in parts]):
+            repeating.append(table.sheet)
+        else:
+            parts.append((table.sheet, with_notes(_without_empty(samples), *table.notes)))
     if not parts:
         raise (faults or [_no_spectra(tables[0])])[0]
     samples = parts[0][1]
@@ -69,8 +72,35 @@ def read(path: Path) -> Samples:
             for sheet, part in parts
         ]
         samples = replace(merge(named), files=(path,))
-    note = f"{path.name}: left out worksheets without new samples' spectra: {listing(skipped)}."
+    if repeating:
+        samples = with_notes(
+            samples,
+            f"{path.name}: left out worksheets that repeat earlier samples: {listing(repeating)}. "
+            "If they are of other leaves, give those ids of their own.",
+        )
+    note = f"{path.name}: left out worksheets without spectra: {listing(skipped)}."
     return with_notes(samples, note, *map(str, faults)) if skipped else samples
+
+
+def _repeats(samples: Samples, earlier: list[Samples]) -> bool:
+    """Whether most samples have an earlier one's id and one of its traits, as a processed copy has.
+
+    Worksheets that each number their leaves from 1 share ids too, but not traits.
+    """
+    traits = [
+        name
+        for name in numeric_columns(samples.columns)
+        if not is_label(name) and 2 * len(set(samples.columns[name])) > len(samples)
+    ]
+    repeated = np.zeros(len(samples), bool)
+    for part in earlier:
+        shared = [
+            (samples.columns[name], part.columns[name]) for name in traits if name in part.columns
+        ]
+        for ours, theirs in shared or [(samples.ids, part.ids)]:
+            known = set(zip(part.ids, theirs, strict=True))
+            repeated |= [pair in known for pair in zip(samples.ids, ours, strict=True)]
+    return bool(repeated.mean() > 0.5)
 
 
 def _no_spectra(table: Table) -> NoSpectraError:
