@@ -15,7 +15,7 @@ MISSING = frozenset(
 FILL_VALUES = (-999.0, -9999.0, -99999.0, -32768.0)
 FORMULA = re.compile(r"'*[=+\-@]")
 
-_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
+_BRACKET = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]\s*$")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NUMERAL = re.compile(r"([+\-−]?)([0-9.,][0-9.,'’ \xa0\u202f]{0,60})([eE][+-]?[0-9]+)?\s?%?")

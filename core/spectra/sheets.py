@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import LeafcubeError
-from .cells import NameIndex, listing, name_key
+from .cells import NameIndex, listing, name_key, split_bracket
 from .columns import Columns
 from .names import file_counts, may_count_files
 from .naming import fully_named
@@ -150,7 +150,7 @@ def _beside(
     index = NameIndex(sheet)
     for bare in samples.columns:
         name = index.find(bare) or ""
-        if name.endswith((")", "]")) and name.casefold() not in own_names and name not in keys:
+        if split_bracket(name)[1] and name.casefold() not in own_names and name not in keys:
             notes.append(f'"{bare}" comes from {file.name}, not from the spectra\'s file.')
             joined[f"{bare} (spectra)"] = joined.pop(bare)
     for name, cells in sheet.items():

@@ -55,6 +55,7 @@ def value(headings, target, units):
         (("a", "b", "Chl (a+b, mg/m²)"), "Chl", "µg/cm²", 0.4),
         (("a", "b", "Chl (mg/m² ± SD; n=3)"), "Chl", "µg/cm²", 0.4),
         (("a", "b", "N (mg/g dry-weight)"), "N", "%", 0.4),
+        (("a", "b", "Chl （mg/m²）"), "Chl", "µg/cm²", 0.4),
         (("a", "b", "Chl (total mg/m²)"), "Chl", "µg/cm²", 0.4),
         (("a", "b", "Chl (mg/m²) (June)"), "Chl", "µg/cm²", 0.4),
         (("leaves", "Chl (mg/L)", "V (mL)"), "Chl * V / leaves", "mg", 0.012),
