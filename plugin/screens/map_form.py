@@ -1,6 +1,5 @@
 """The dock's fields, and the requests that they make."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -63,7 +62,7 @@ class MapForm(Form):
 
     def worded(self, text: str) -> str:
         """As a form's wording, with the cube under its bare name, since the dock is narrow."""
-        cube = self._cube_path()
+        cube = self["cube"].value_if_open()
         return super().worded(text.replace(str(cube), cube.name) if cube else text)
 
     def map_request(self, cube: CubeInfo) -> Any:
@@ -94,14 +93,8 @@ class MapForm(Form):
         self.ticked = set(said.get("ticked", ()))
         self.count_advanced()
 
-    def _cube_path(self) -> Path | None:
-        """None too for a layer that has just been removed, which the list has yet to drop."""
-        with suppress(LeafcubeError):
-            return self["cube"].value()
-        return None
-
     def _cube_key(self) -> str:
-        return str(self._cube_path())
+        return str(self["cube"].value_if_open())
 
     def _keep_one_source_of_eto(self, name: str) -> None:
         """What is entered last counts, since the other may be left from an earlier day."""

@@ -135,6 +135,11 @@ class FilePicker(_InputPicker):
     def value(self) -> Any:
         return self.state() and self._locate(self.state())
 
+    def value_if_open(self) -> Any:
+        """As `value`, but None for a removed layer that the list has yet to drop."""
+        is_gone = self.holds_layer and self.state() not in self._layers()
+        return None if is_gone else self.value()
+
     def _list_again(self) -> None:
         if not self.box.lineEdit().isModified():
             before = self.state()

@@ -16,6 +16,7 @@ from builders.driving import (
     wait_until,
 )
 from builders.plots import COLUMNS, COVER, ROWS, centre_of, write_field
+from leafcube.plugin.host import Source
 from leafcube.plugin.qt import Qt, QtCore, QtWidgets
 from leafcube.plugin.screens.map_panel import MapPanel
 
@@ -227,3 +228,12 @@ def test_a_weather_table_takes_the_place_of_an_earlier_eto_and_back(panel, tmp_p
     assert panel.form["eto"].state() is None and panel.form["weather"].state()
     panel.form["eto"].enter("4")
     assert panel.form["weather"].state() is None and panel.form["eto"].value() == 4
+
+
+def test_the_form_outlives_a_layer_that_its_list_has_yet_to_drop(workbench, field, monkeypatch):
+    layers, form = [Source("My field", "key", lambda: field)], workbench.panel.form
+    monkeypatch.setattr(workbench.host, "sources", lambda role: layers)
+    form["cube"].restore("layer:key")
+    assert form.worded(f"{field} is dark.") == f"{field.name} is dark."
+    layers.clear()
+    assert form.worded(f"{field} is dark.") == f"{field} is dark."
