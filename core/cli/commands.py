@@ -27,10 +27,9 @@ def run(arguments: Sequence[str], gui: Callable[[], int]) -> int:
         name, as_json = options.pop("command"), options.pop("json", False)
         if name == "gui":
             return gui()
-        job = next(job for job in catalogue.JOBS if job.name == name)
         values = {key: tuple(each) if type(each) is list else each for key, each in options.items()}
         with _progress_bar() as progress:
-            result = catalogue.run(job.request(**values), progress)
+            result = catalogue.run(catalogue.job_named(name).request(**values), progress)
     except LeafcubeError as error:
         print(f"leafcube: {error}", file=sys.stderr)
         return BAD_INPUT

@@ -21,7 +21,7 @@ from typing import Any
 from .. import outputs
 from ..codec import decode, encode
 from ..errors import LeafcubeError
-from ..jobs.catalogue import JOBS, run
+from ..jobs.catalogue import job_named, run
 from ..progress import Progress, Step
 
 _STEP_SECONDS = 0.05
@@ -47,7 +47,7 @@ def serve() -> None:
 def _answer(line: bytes, progress: Progress) -> dict[str, Any]:
     try:
         message = json.loads(line)
-        job = next(job for job in JOBS if job.name == message["job"])
+        job = job_named(message["job"])
         return {"result": encode(run(decode(job.request, message["request"]), progress))}
     except LeafcubeError as error:
         return {"error": str(error), "field": error.field}

@@ -1,7 +1,7 @@
 """The Python API: the jobs' own steps, on arrays and on values in memory. `leafcube` exports it."""
 
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -18,12 +18,10 @@ from ..cubes.overrides import Overrides
 from ..cubes.reflectance import as_reflectance
 from ..errors import LeafcubeError
 from ..mapping.engine import Pass, paint_arrays
-from ..mapping.painter import Rules
 from ..mapping.spectra import Prediction, predict_samples
 from ..mapping.summary import MapSummary
 from ..mapping.tally import Tally
-from ..mapping.task import Overlays, Task
-from ..mapping.verdict import doubts_of
+from ..mapping.verdict import check_map, doubts_of
 from ..models.archive import write_archive
 from ..models.card import ModelCard
 from ..models.model import Model
@@ -32,36 +30,20 @@ from ..outputs import check_output
 from ..spectra.from_arrays import as_numbers, samples_from_arrays
 from ..spectra.samples import Level, Samples
 from . import catalogue
+from .arguments import check_kind, check_names, request_from
 from .gather import gather_samples
-from .requests.inputs import inputs_of
+from .map_tasks import tasks_for
 from .requests.mapping import MapRequest
 from .requests.spectra import SpectraRequest
 from .requests.training import PredictRequest, TrainRequest
-from .scenes import fit_to_map, scene_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 AnyPath = str | PathLike[str]
 
-_GIVE = {
-    "samples": "Give what read_spectra(path) or make_spectra(reflectance, wavelengths_nm) returns.",
-    "target": (
-        "Give a column's name or a formula. Values go in a column, as in "
-        'train(make_spectra(reflectance, wavelengths_nm, {"chl": values}), "chl").'
-    ),
-    "cube": (
-        "Give a path, or open_cube(array, wavelengths_nm) for an array of (rows, columns, bands)."
-    ),
-    "mask": (
-        "Give True to map vegetation alone, or False to map other pixels too. To leave out "
-        'polygons, use run("map", ..., mask=path), or area=path to keep them. To leave out pixels '
-        "of an array, set them to NaN."
-    ),
-    "model": "Give what train or open_model returns.",
-    "path": "Give the name of the file to write.",
-    "what": "Give a model, or what map_cube returns.",
-}
+_TRAINING = ("recipe", "learner", "features", "set", "seed")
+_ADAPTING = ("scene", "leaf_area", "leaf_angle", "soil", "sun_zenith", "min_ndvi")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +67,12 @@ def run(command: str, **options: Any) -> Any:
     jobs = {job.name: job for job in catalogue.JOBS if job.help}
     if command.replace("_", "-") not in jobs:
         raise LeafcubeError(f"There is no command {command!r}. Choose from {', '.join(jobs)}.")
-    return catalogue.run(_request(jobs[command.replace("_", "-")].request, options))
+    return catalogue.run(request_from(jobs[command.replace("_", "-")].request, options))
 
 
 def read_spectra(*paths: AnyPath, **options: Any) -> Samples:
     """Spectra from files and folders, or from cubes. Options are those of `leafcube spectra`."""
-    request = _request(SpectraRequest, {"spectra": paths, **options})
+    request = request_from(SpectraRequest, {"spectra": paths, **options})
     return gather_samples(request.spectra, request)
 
 
@@ -118,7 +100,7 @@ def open_cube(
 
     `overrides` are `wavelengths`, `scale`, `nodata` and `bad_bands`, as on the command line.
     """
-    _check_names(overrides, ("wavelengths", "scale", "nodata", "bad_bands"))
+    check_names(overrides, ("wavelengths", "scale", "nodata", "bad_bands"))
     is_file = isinstance(cube, str | PathLike)
     if is_file == (wavelengths_nm is not None):
         raise LeafcubeError("Give wavelengths_nm with an array, and not with a file.")
@@ -146,37 +128,27 @@ def train(samples: Samples, target: str, **options: Any) -> Model:
     from ..models.fitting import fit_model
     from .train import goal_of
 
-    known = (
-        "units",
-        "name",
-        "level",
-        "group",
-        "per",
-        "recipe",
-        "learner",
-        "features",
-        "set",
-        "seed",
-    )
-    _check_names(options, known)
-    _check_kind("samples", samples, Samples)
-    _check_kind("target", target, str)
-    request = _request(TrainRequest, {"spectra": (), "output": "", "target": target, **options})
+    check_names(options, ("units", "name", "level", "group", "per", *_TRAINING))
+    check_kind("samples", samples, Samples)
+    check_kind("target", target, str)
+    request = request_from(TrainRequest, {"spectra": (), "output": "", "target": target, **options})
     return fit_model(samples, goal_of(request))[0]
 
 
 def save_model(model: Model, path: AnyPath, overwrite: bool = False) -> None:
     """Write a `.leafcube` file."""
-    _check_kind("model", model, Model)
-    _check_kind("path", path, str, PathLike)
+    check_kind("model", model, Model)
+    check_kind("path", path, str, PathLike)
     check_output(Path(path), (), overwrite)
     write_archive(Path(path), model)
 
 
 def predict(model: Model | AnyPath, samples: Samples, level: Level | None = None) -> Prediction:
     """Each spectrum's `value`, `uncertainty` and `status`."""
-    _check_kind("samples", samples, Samples)
-    request = _request(PredictRequest, {"model": "", "spectra": (), "output": "", "level": level})
+    check_kind("samples", samples, Samples)
+    request = request_from(
+        PredictRequest, {"model": "", "spectra": (), "output": "", "level": level}
+    )
     return predict_samples(_model(model), samples, request.level)
 
 
@@ -185,30 +157,26 @@ def map_cube(
 ) -> Map:
     """A map in memory. For a GeoTIFF, streamed in bounded memory, use `run("map", ...)`.
 
-    `mask` is a flag: False maps everything, as `--no-mask` does.
+    `mask` is a flag: False maps everything, as `--no-mask` does. It refuses what `map` refuses.
     Options are `scene`, `leaf_area`, `leaf_angle`, `soil`, `sun_zenith`, `min_ndvi`, `classes` and
     `class_field`.
     """
-    adapting = ("scene", "leaf_area", "leaf_angle", "soil", "sun_zenith", "min_ndvi")
-    _check_names(options, (*adapting, "classes", "class_field"))
-    _check_kind("cube", cube, Cube, str, PathLike)
-    _check_kind("mask", mask, bool, np.bool_)
-    request = _request(MapRequest, {"model": "", "cubes": (), "output": "", **options})
-    overlays = Overlays(classes=request.classes, class_field=request.class_field)
+    check_names(options, (*_ADAPTING, "classes", "class_field"))
+    check_kind("cube", cube, Cube, str, PathLike)
+    check_kind("mask", mask, bool, np.bool_)
+    unused = {"model": "", "cubes": (), "output": ""}
+    request = request_from(MapRequest, {**unused, "no_mask": not mask, **options})
     cube = as_reflectance(cube if isinstance(cube, Cube) else open_cube(cube))
-    scene = scene_for([cube], request)
-    fitted, notes = fit_to_map(_model(model), scene)
-    rules = Rules(bool(mask), min_ndvi=request.min_ndvi)
-    indexes, (painter,) = Task(
-        scene.sight.bands, scene.indexes[0], (fitted,), ("",), rules, overlays
-    ).painters(cube)
+    (task,), notes = tasks_for([cube], [_model(model)], request)
+    indexes, (painter,) = task.painters(cube)
     (bands,) = paint_arrays(Pass(cube, indexes, {cube.path: painter}))
     tally = Tally(bands[0].size)
     tally.add(bands)
     summary = tally.summary(cube.path, cube.path, painter.trait, painter.units)
-    status = bands[2].astype(np.uint8)
-    notes = (*cube.notes, *notes, *doubts_of(summary, fitted.card))
-    return Map(bands[0], bands[1], status, cube.grid, summary, fitted.card, notes)
+    card = painter.fitted.card
+    check_map(summary, card, task.rules.mask)
+    said = (*cube.notes, *notes, *doubts_of(summary, card))
+    return Map(bands[0], bands[1], bands[2].astype(np.uint8), cube.grid, summary, card, said)
 
 
 def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":
@@ -217,7 +185,7 @@ def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":
     from ..reports.map_report import colour_limits
     from ..reports.validation_figures import validation_figures
 
-    _check_kind("what", what, Map, Model)
+    check_kind("what", what, Map, Model)
     if isinstance(what, Model) and not (what.fitted and what.card.validation):
         raise LeafcubeError("This model has no held-out predictions of its own to draw.")
     if figure is None:
@@ -234,46 +202,5 @@ def plot(what: Map | Model, figure: "Figure | None" = None) -> "Figure":
 
 
 def _model(model: Model | AnyPath) -> Model:
-    _check_kind("model", model, Model, str, PathLike)
+    check_kind("model", model, Model, str, PathLike)
     return model if isinstance(model, Model) else open_model(Path(model))
-
-
-def _check_kind(name: str, value: object, *kinds: type) -> None:
-    if not isinstance(value, kinds):
-        raise LeafcubeError(f"{name} cannot be of type {type(value).__name__}. {_GIVE[name]}", name)
-
-
-def _check_names(options: Mapping[str, Any], known: Sequence[str]) -> None:
-    if unknown := sorted(set(options) - set(known)):
-        raise LeafcubeError(f"There is no option {unknown[0]!r}. Choose from {', '.join(known)}.")
-
-
-def _request(kind: type, options: Mapping[str, Any]) -> Any:
-    """The request, with text for a path and one value for several taken as they are meant."""
-    inputs = {each.name: each for each in inputs_of(kind)}
-    _check_names(options, list(inputs))
-    if missing := [name for name, each in inputs.items() if each.required and name not in options]:
-        raise LeafcubeError(f"Give {' and '.join(missing)}.", missing[0])
-    values = {}
-    for name, value in options.items():
-        each = inputs[name]
-        if value is None:
-            continue
-        if each.choices and not (isinstance(value, str) and value in each.choices):
-            raise LeafcubeError(f"{name} must be {' or '.join(each.choices)}, not {value!r}.", name)
-        if isinstance(value, Mapping):
-            value = [f"{key}={setting}" for key, setting in value.items()]
-        try:
-            if each.many or each.pair:
-                several = [value] if isinstance(value, str | PathLike) else value
-                values[name] = tuple(map(each.kind, several))
-            else:
-                values[name] = each.kind(value)
-        except (TypeError, ValueError) as error:
-            one = {Path: "a file's path", bool: "True or False"}.get(each.kind, "a number")
-            raise LeafcubeError(
-                f"{name} cannot be this {type(value).__name__}. Give "
-                f"{'two numbers' if each.pair else one}.",
-                name,
-            ) from error
-    return kind(**values)

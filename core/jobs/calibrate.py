@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..cubes.shared_bands import distinct
 from ..errors import LeafcubeError, blame
 from ..fields.plots import Plots, find_plots
 from ..mapping.classes import class_attribute, match_names
@@ -23,13 +22,14 @@ from ..spectra.sheets import join_sheet
 from ..training.metrics import rmse_of
 from ..training.target import target_values, trait_of
 from .checks import check_outputs
+from .dates import check_plot_dates
 from .requests.training import CalibrateRequest, CalibrateResult
-from .scenes import fit_to_map, reflectance_cube, scene_for
+from .scenes import fit_to_map, reflectance_cubes, scene_for
 
 
 def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
     model = open_model(request.model)
-    cubes = distinct([reflectance_cube(path, request, "cubes") for path in request.cubes])
+    cubes = reflectance_cubes(request.cubes, request, "cubes")
     with blame("at"):
         plots = find_plots(cubes, request.at, request.buffer, request.min_ndvi)
         samples = plots.samples(progress.part(0, 0.15))
@@ -39,6 +39,8 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
         trait, units = trait_of(samples.columns, request.target, request.units)
         readings, notes = target_values(samples.columns, request.target, units)
     check_outputs(request, (Path(request.model), *samples.files))
+    with blame("cubes"):
+        check_plot_dates(cubes, request, np.array(samples.ids)[np.isfinite(readings)].tolist())
 
     fitted, _ = fit_to_map(model, scene_for(cubes, request), progress.part(0.15, 0.8))
     means = _plot_means(plots, fitted, request.min_ndvi, progress.part(0.8, 1))
@@ -48,14 +50,8 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
         notes.append(f"Left out plots that are unlike the training data: {listing(unmapped)}.")
     used = np.isfinite(readings) & np.isfinite(values)
     if (far := np.flatnonzero(used)[slips(readings[used], values[used])]).size:
-        named = listing([f"{samples.ids[plot]} ({readings[plot]:.4g})" for plot in far])
-        if len(far) > used.sum() / 5:
-            raise LeafcubeError(
-                f"{len(far)} of {used.sum()} readings lie far off the line through the others: "
-                f"{named}. Correct them, or leave their cells empty.",
-                "target",
-            )
-        notes.append(f"Left out readings far off the line through the others: {named}.")
+        named = [f"{samples.ids[plot]} ({readings[plot]:.4g})" for plot in far]
+        notes.append(_leave_out_slips(named, used.sum()))
         used[far] = False
     found = PlotValues(readings[used], values[used], variances[used], half_widths[used])
     if len(found.readings) > 1 and np.ptp(found.readings) == 0:
@@ -80,9 +76,10 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
         f"  RMSE {figure(before)} before{as_read}, and {figure(metrics.rmse, units)} after "
         f"(leave-one-out on {used.sum()} plots; R² {metrics.r2:.2f})",
     )
+    assumed = dict.fromkeys(note for cube in cubes for note in cube.notes)
     return CalibrateResult(
         text="\n".join(lines),
-        notes=(*samples.notes, *notes),
+        notes=(*assumed, *samples.notes, *notes),
         output=request.output,
         plots=int(used.sum()),
         offset=offset,
@@ -91,6 +88,17 @@ def run(request: CalibrateRequest, progress: Progress) -> CalibrateResult:
         rmse_after=metrics.rmse,
         r2=metrics.r2,
     )
+
+
+def _leave_out_slips(named: list[str], readings: int) -> str:
+    """A note on a few readings that lie far off the line. Many are an error."""
+    if len(named) > readings / 5:
+        raise LeafcubeError(
+            f"{len(named)} of {readings} readings lie far off the line through the others: "
+            f"{listing(named)}. Correct them, or leave their cells empty.",
+            "target",
+        )
+    return f"Left out readings far off the line through the others: {listing(named)}."
 
 
 def _plot_means(plots: Plots, fitted: Fitted, min_ndvi: float | None, progress: Progress) -> Floats:

@@ -113,6 +113,10 @@ JOBS = (
 )
 
 
+def job_named(name: str) -> Job:
+    return next(job for job in JOBS if job.name == name)
+
+
 def job_of(request: object) -> Job:
     """The job that takes `request`."""
     return next(job for job in JOBS if job.request_name.endswith(f".{type(request).__name__}"))

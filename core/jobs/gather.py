@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..cubes.cube import Cube
 from ..errors import LeafcubeError, blame
 from ..progress import SILENT, Progress
 from ..spectra.reading import is_spectra_file, read_spectra
@@ -48,24 +47,16 @@ def _refuse_cubes(paths: Sequence[Path]) -> None:
 def _from_cubes(paths: Sequence[Path], request: GathersSamples, progress: Progress) -> Samples:
     from ..fields.pixels import pixel_samples
     from ..fields.plots import plot_spectra
+    from .dates import check_plot_dates
+    from .scenes import reflectance_cubes
 
-    cubes = _open_cubes(paths, request)
+    cubes = reflectance_cubes(paths, request, "spectra")
     if request.reference:
         with blame("reference"):
             samples = pixel_samples(cubes, request.reference, progress)
     elif request.at:
         with blame("at"):
             samples = plot_spectra(cubes, request.at, request.buffer, request.min_ndvi, progress)
+        check_plot_dates(cubes, request, samples.ids)
     assumed = dict.fromkeys(note for cube in cubes for note in cube.notes)
     return replace(samples, notes=(*assumed, *samples.notes))
-
-
-def _open_cubes(paths: Sequence[Path], request: GathersSamples) -> list[Cube]:
-    from ..cubes.opening import open_cube
-    from ..cubes.reflectance import as_reflectance
-    from ..cubes.shared_bands import distinct
-
-    if not paths:
-        raise LeafcubeError("No cube was given. Name the cubes that hold the samples.")
-    opened = distinct(open_cube(path, request.overrides) for path in paths)
-    return [as_reflectance(cube) for cube in opened]

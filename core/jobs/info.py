@@ -11,8 +11,7 @@ from .requests.info import InfoRequest, MapInfo, ModelInfo
 from .requests.inputs import Result
 from .wording import describe_error, describe_values
 
-MODEL_SUFFIXES = (".leafcube", ".json")
-
+_MODEL_SUFFIXES = (".leafcube", ".json")
 _UNSAID_TAGS = ("job", "trait", "units", MASKED_TAG, "AREA_OR_POINT")
 
 
@@ -21,7 +20,7 @@ def run(request: InfoRequest, progress: Progress) -> Result:
     with blame("file"):
         if not path.exists():
             raise LeafcubeError(f"There is no file {path}. Check the path.")
-        if path.suffix.lower() in MODEL_SUFFIXES:
+        if path.suffix.lower() in _MODEL_SUFFIXES:
             from ..models.opening import open_model
 
             return describe_model(open_model(path).card)

@@ -7,17 +7,18 @@ from pathlib import Path
 from ..cubes.cube import Cube
 from ..cubes.shared_bands import distinct
 from ..errors import LeafcubeError
-from ..mapping.painter import Rules
 from ..mapping.scene import by_sensor
 from ..mapping.summary import MapSummary
-from ..mapping.task import Mapped, Overlays, Task
+from ..mapping.task import Mapped, Task
+from ..mapping.verdict import doubts_of
 from ..models.model import Fitted, Model
 from ..models.opening import open_model
 from ..outputs import check_output
 from ..progress import Progress
 from .map_outputs import check_report, map_paths, write_mosaics
+from .map_tasks import overlays_of, tasks_for
 from .requests.mapping import MapRequest, MapResult
-from .scenes import fit_to_map, reflectance_cube, scene_for
+from .scenes import reflectance_cube
 from .wording import describe_error, describe_map
 
 
@@ -43,7 +44,7 @@ def run(request: MapRequest, progress: Progress) -> MapResult:
     outcome = _Outcome(campaign=len(request.cubes) > 1)
     cubes = _open_all(request, outcome, progress.part(0, 0.05))
     outputs = map_paths(request, cubes, [model.trait for model in models])
-    inputs = [*map(Path, names), *_overlays(request).files]
+    inputs = [*map(Path, names), *overlays_of(request).files]
     inputs += [file for cube in cubes for file in (cube.path, *cube.files)]
     for path in (path for paths in outputs.values() for path in paths):
         # A campaign's earlier maps are judged one by one, once it is known what made them.
@@ -63,10 +64,6 @@ def run(request: MapRequest, progress: Progress) -> MapResult:
             outcome.maps[cube.path] = done.maps
             outcome.notes += done.notes
     return _result(request, cubes, outcome)
-
-
-def _overlays(request: MapRequest) -> Overlays:
-    return Overlays(request.area, request.mask, request.classes, request.class_field)
 
 
 def _open_all(request: MapRequest, outcome: _Outcome, progress: Progress) -> list[Cube]:
@@ -93,33 +90,27 @@ def _tasks(
     outcome: _Outcome,
     progress: Progress,
 ) -> Iterator[tuple[Cube, Task]]:
-    """A task for each cube. All the cubes of a sensor share one adapted model, so show no seams."""
-    rules = Rules(not request.no_mask, request.value_only, request.min_ndvi)
-    overlays = _overlays(request)
-    names = tuple(Path(name).name for name in (request.model, *request.also))
     for group in by_sensor(cubes):
         try:
-            scene = scene_for(group, request)
-            adapted = [fit_to_map(model, scene, progress) for model in models]
+            tasks, notes = tasks_for(group, models, request, progress)
         except LeafcubeError as error:
             for cube in group:
                 outcome.fail(cube.path, error)
             continue
-        fitted = tuple(each for each, _ in adapted)
-        outcome.fitted += fitted
-        outcome.notes += [note for _, notes in adapted for note in notes]
-        for cube, indexes in zip(group, scene.indexes, strict=True):
-            paths = outputs[cube.path]
-            yield cube, Task(scene.sight.bands, indexes, fitted, names, rules, overlays, paths)
+        outcome.fitted += tasks[0].models
+        outcome.notes += notes
+        for cube, task in zip(group, tasks, strict=True):
+            yield cube, replace(task, outputs=outputs[cube.path])
 
 
 def _resume(cube: Cube, task: Task, outcome: _Outcome) -> None:
     from ..fields.maps import open_map
 
     if task.is_done(cube):
-        for path in task.outputs:
+        for path, fitted in zip(task.outputs, task.models, strict=True):
             with open_map(path) as done:
                 summary = replace(done.summary(), cube=cube.path)
+            outcome.notes += doubts_of(summary, fitted.card)
             outcome.maps[cube.path] = (*outcome.maps.get(cube.path, ()), summary)
         outcome.notes.append("Maps that an earlier run had finished were kept.")
         return
@@ -143,6 +134,20 @@ def _mapped(
             yield cube, error
 
 
+def _mosaics(request: MapRequest, placed: Sequence[Cube], outcome: _Outcome) -> tuple[Path, ...]:
+    """None over a revisit, where the earlier date would show through the later one's mask."""
+    if len(placed) > 1:
+        from .dates import revisit_among
+
+        if named := revisit_among(placed):
+            outcome.notes.append(
+                f"No mosaic was made, since {named} show the same ground. For one of each date, "
+                "map each date's cubes into a folder of their own."
+            )
+            return ()
+    return write_mosaics(request, [outcome.maps[cube.path] for cube in placed])
+
+
 def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> MapResult:
     failures = [f"  {path}: {reason}" for path, reason in outcome.failed.items()]
     if not outcome.maps:
@@ -151,7 +156,7 @@ def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> Ma
         raise LeafcubeError("\n".join(["No cube could be mapped.", *failures]), "cubes")
     done = [cube for cube in cubes if cube.path in outcome.maps]
     summaries = tuple(each for cube in done for each in outcome.maps[cube.path])
-    mosaics = write_mosaics(request, [outcome.maps[cube.path] for cube in done if cube.grid.crs])
+    mosaics = _mosaics(request, [cube for cube in done if cube.grid.crs], outcome)
     notes, card = tuple(dict.fromkeys(outcome.notes)), outcome.fitted[0].card
     if request.report:
         from ..reports.map_report import write_map_report

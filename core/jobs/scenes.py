@@ -8,8 +8,9 @@ from ..canopy.conditions import Conditions
 from ..cubes.cube import Cube
 from ..cubes.opening import open_cube
 from ..cubes.reflectance import as_reflectance
+from ..cubes.shared_bands import distinct
 from ..cubes.vegetation import shows_vegetation
-from ..errors import blame
+from ..errors import LeafcubeError, blame
 from ..mapping.painter import Rules
 from ..mapping.scene import Scene, scene_of
 from ..mapping.task import Overlays, Task
@@ -28,6 +29,15 @@ def reflectance_cube(path: Path, request: ReadsCubes, field: str = "cube") -> Cu
         return as_reflectance(open_cube(path, request.overrides))
 
 
+def reflectance_cubes(paths: Sequence[Path], request: ReadsCubes, field: str) -> list[Cube]:
+    """As `reflectance_cube`, with each cube once. There must be one at least."""
+    if not paths:
+        raise LeafcubeError("No cube was given. Name the cubes that hold the samples.", field)
+    with blame(field):
+        opened = distinct(open_cube(path, request.overrides) for path in paths)
+        return [as_reflectance(cube) for cube in opened]
+
+
 def scene_for(cubes: Sequence[Cube], request: Adapts) -> Scene:
     """The cubes, under the conditions that the request narrows."""
     conditions = Conditions(soil=request.soil)
@@ -42,8 +52,13 @@ def fit_to_map(
     model: Model, scene: Scene, progress: Progress = SILENT
 ) -> tuple[Fitted, tuple[str, ...]]:
     """The model adapted to the scene, and notes on it. Raises if it has no skill there."""
-    bands, name = scene.sight.bands, scene.cubes[0].path.name
     fitted = adapt(model, scene.sight, progress)
+    return fitted, judge_fit(model, fitted, scene)
+
+
+def judge_fit(model: Model, fitted: Fitted, scene: Scene) -> tuple[str, ...]:
+    """Notes on the model's fit for the scene. Raises if it has no skill there."""
+    bands, name = scene.sight.bands, scene.cubes[0].path.name
     # The notes of training itself are about the samples, and say nothing of a map.
     as_trained = model.recipe and fitted is model.fitted[0]
     notes = (*(() if as_trained else fitted.card.notes), *check_reach(fitted, bands, name))
@@ -52,7 +67,7 @@ def fit_to_map(
     check_skill(fitted, bands)
     if not shows_vegetation(bands):
         notes += (f"{name} lacks the red and near-infrared bands that tell vegetation apart.",)
-    return fitted, notes
+    return notes
 
 
 def task_for(path: Path, request: Paints, progress: Progress) -> tuple[Cube, Task]:

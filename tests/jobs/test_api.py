@@ -30,6 +30,9 @@ def samples():
         (lambda: leafcube.open_cube(np.moveaxis(IMAGE, 2, 0), NM), r"moveaxis\(array, 0, -1"),
         (lambda: leafcube.make_spectra(SPECTRA, NM, np.arange(12)), "by name"),
         (lambda: leafcube.make_spectra([["a"] * len(NM)], NM), "numbers alone"),
+        (lambda: leafcube.map_cube("chlorophyll", cube(), leaf_area=(1, 2, 3)), "two numbers"),
+        (lambda: leafcube.run("demo", folder=None), "Give folder"),
+        (lambda: leafcube.read_spectra("leaves.csv", overwrite="False"), "True or False"),
         (lambda: leafcube.plot(IMAGE), "map_cube returns"),
     ],
 )

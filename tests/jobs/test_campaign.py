@@ -17,9 +17,9 @@ def model(tmp_path_factory):
     return path
 
 
-def flight_line(path, values, column, rotation=""):
+def flight_line(path, values, column, rotation="", **keys):
     place = f"{{UTM, 1, 1, {500000 + 2 * column}, 4000000, 2, 2, 33, North, WGS-84{rotation}}}"
-    return farm.write_scene(path, values, map_info=place)
+    return farm.write_scene(path, values, map_info=place, **keys)
 
 
 def test_a_campaign_passes_a_bad_cube_resumes_and_makes_a_mosaic(model, tmp_path):
@@ -81,6 +81,29 @@ def test_cubes_of_one_name_in_different_folders_get_their_own_maps(model, tmp_pa
         "june_cube_chlorophyll",
         "july_cube_chlorophyll",
     ]
+
+
+@pytest.mark.parametrize(
+    ("day", "column", "mosaics"), [("08-01", 6, 0), ("06-05", 6, 1), ("08-01", 12, 1)]
+)
+def test_a_mosaic_does_not_blend_two_visits_to_one_ground(model, tmp_path, day, column, mosaics):
+    values = farm.scene()[1]
+    lines = [
+        flight_line(tmp_path / "a.img", values, 0, acquisition_time="2024-06-03"),
+        flight_line(tmp_path / "b.img", values, column, acquisition_time=f"2024-{day}"),
+    ]
+    result = leafcube.run("map", model=model, cubes=lines, output=tmp_path / "maps")
+    assert (len(result.maps), len(list(tmp_path.glob("maps/*.vrt")))) == (2, mosaics)
+    assert any("No mosaic" in note for note in result.notes) != mosaics
+
+
+def test_a_resumed_run_keeps_the_doubts_about_its_maps(model, tmp_path):
+    chlorophyll, spectra = farm.canopies()
+    palest = np.tile(1e4 * spectra[chlorophyll.argmin()], (4, 4, 1)).astype("<i2")
+    lines = [flight_line(tmp_path / f"{n}.img", palest, 4 * n) for n in range(2)]
+    for _ in range(2):
+        result = leafcube.run("map", model=model, cubes=lines, output=tmp_path / "maps")
+        assert sum("lies beyond" in note for note in result.notes) == 2
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_maps(model, tmp_path):

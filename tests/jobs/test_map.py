@@ -162,6 +162,53 @@ def test_a_cube_without_vegetation_is_a_message_and_no_file(model, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cube.hdr", "cube.img"]
 
 
+def test_bare_ground_is_refused_before_any_fitting_but_one_plant_is_found(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFCUBE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(blocks, "BLOCK_VALUES", 1500)
+    values = 1e4 * soil(farm.CAMERA_NM) * np.random.default_rng(0).uniform(0.7, 1.2, (40, 9, 1))
+    cube = farm.write_scene(tmp_path / "cube.img", values.astype("<i2"))
+    with monkeypatch.context() as patched:
+        patched.setattr("leafcube.core.models.refitting.refit", None)
+        with pytest.raises(leafcube.LeafcubeError, match=r"no vegetation in cube\."):
+            mapped("chlorophyll", cube, tmp_path / "map.tif")
+    values[-1, -1] = farm.scene()[1][0, 0]
+    cube = farm.write_scene(tmp_path / "cube.img", values.astype("<i2"))
+    assert np.isfinite(mapped("chlorophyll", cube, tmp_path / "map.tif")[0]).sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("plants", "said"), [(0, "all the vegetation in"), (6, "nearly all the vegetation in")]
+)
+def test_the_api_refuses_the_maps_that_the_command_refuses(tmp_path, plants, said):
+    values = farm.scene()[1]
+    plastic = np.interp(farm.CAMERA_NM, (420, 500, 600, 690, 710), (0.3, 0.45, 0.05, 0.05, 0.6))
+    values.reshape(120, -1)[plants:] = 1e4 * plastic
+    cube = farm.write_scene(tmp_path / "cube.img", values)
+    with pytest.raises(leafcube.LeafcubeError, match=f"Nothing to map: {said}"):
+        mapped("chlorophyll", cube, tmp_path / "map.tif")
+    with pytest.raises(leafcube.LeafcubeError, match=f"Nothing to map: {said}"):
+        leafcube.map_cube("chlorophyll", cube)
+    assert np.isfinite(leafcube.map_cube("chlorophyll", cube, mask=False).value).all()
+
+
+def test_a_lifted_model_maps_without_red_bands_only_where_it_is_told_to(tmp_path):
+    import progeosail
+
+    nm, (_, reflectance, transmittance) = np.arange(1000, 2450, 25.0), farm.leaves(120, 1)
+    spectra = [
+        progeosail.run_sail(*leaf, area, 50, 0.1, 35, 0, 0, rsoil=1, psoil=0.4)
+        for area in (3, 0)
+        for leaf in zip(reflectance[:12], transmittance[:12], strict=True)
+    ]
+    values = (1e4 * farm.through_bands(np.array(spectra), nm, 25)).astype("<i2").reshape(2, 12, -1)
+    cube = write_geotiff(tmp_path / "cube.tif", values, nm, scale=1e-4)
+    with pytest.raises(leafcube.LeafcubeError, match="bare ground would get values"):
+        mapped("leaf-water", cube, tmp_path / "map.tif")
+    crop = shapes(tmp_path / "crop.geojson", (0, 1, 0, 12))
+    plants, bare = mapped("leaf-water", cube, tmp_path / "map.tif", area=crop)[0]
+    assert np.isfinite(plants).all() and np.isnan(bare).all()
+
+
 def test_an_area_and_a_mask_limit_the_map_but_not_its_grid(model, tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_VALUES", 1500)
     cube = farm.write_scene(tmp_path / "cube.img")
@@ -277,6 +324,39 @@ def test_calibration_refuses_zeros_for_unmeasured_plots(model, tmp_path, zeros, 
     with pytest.raises(leafcube.LeafcubeError, match=said):
         calibrate(model, tmp_path, lambda readings: readings[:zeros].fill(0))
     assert not (tmp_path / "spad.leafcube").exists()
+
+
+@pytest.mark.parametrize("command", ["calibrate", "train", "spectra"])
+def test_a_plot_is_not_pooled_over_dates(model, tmp_path, command):
+    chlorophyll, values = farm.scene()
+    boxes = [(row, row + 1, column, column + 1) for row in range(10) for column in (1, 4, 7)]
+    readings = [chlorophyll[top, left] for top, _, left, _ in boxes]
+    names = [f"P{number}" for number in range(30)]
+    plots = shapes(tmp_path / "plots.geojson", *boxes, plot=names, chl=readings)
+
+    def run(first, second, day):
+        cubes = [
+            farm.write_scene(tmp_path / "a.img", first, acquisition_time="2024-06-03T23:50:00Z"),
+            farm.write_scene(tmp_path / "b.img", second, acquisition_time=f"{day}T00:10:00Z"),
+        ]
+        options = {
+            "calibrate": {"model": model, "cubes": cubes, "target": "chl"},
+            "train": {"spectra": cubes, "target": "chl", "learner": "plsr", "features": "log"},
+            "spectra": {"spectra": cubes},
+        }[command]
+        output = tmp_path / ("out.csv" if command == "spectra" else "out.leafcube")
+        return leafcube.run(command, at=plots, output=output, overwrite=True, **options)
+
+    for day in ("2024-08-01", "2025-06-03"):
+        with pytest.raises(leafcube.LeafcubeError, match=rf"\({day}\) both show 30 of the plots"):
+            run(values, values[::-1], day)
+    north, south = values.copy(), values.copy()
+    north[5:], south[:5] = 0, 0
+    for result in (run(values, values, "2024-06-04"), run(north, south, "2024-08-01")):
+        if command == "calibrate":
+            assert result.plots == 30 and result.slope == pytest.approx(1, abs=0.1)
+        else:
+            assert result.samples == 30
 
 
 def test_the_quick_looks_agree_with_the_map(model, tmp_path):

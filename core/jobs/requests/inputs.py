@@ -129,8 +129,8 @@ class FindsVegetation(ReadsCubes):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GathersSamples(FindsVegetation):
-    """The fields of every job that takes spectra from files, or from cubes at plots."""
+class ReadsPlots(FindsVegetation):
+    """The fields of every job that takes spectra from cubes at plots."""
 
     traits: Path | None = ask(
         "Lab sheet", "A table of measurements, joined by id or file name.", None, role="table"
@@ -141,6 +141,12 @@ class GathersSamples(FindsVegetation):
     buffer: float | None = ask(
         "Buffer (m)", "Grow each plot by this many metres; a negative number shrinks it.", None
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class GathersSamples(ReadsPlots):
+    """The fields of every job that takes spectra from files, or from cubes."""
+
     reference: Path | None = ask(
         "Reference raster",
         "Take a cube's pixels as samples, with this raster's values in the column \"reference\".",

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...spectra.samples import Level
 from ...training.evidence import Contender, Diagnostics
 from .info import ModelInfo
-from .inputs import GathersSamples, Result, Writes, ask, detail
+from .inputs import GathersSamples, ReadsPlots, Result, Writes, ask, detail
 from .mapping import Adapts
 
 
@@ -89,7 +89,7 @@ class PredictResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CalibrateRequest(Adapts, GathersSamples, Writes):
+class CalibrateRequest(Adapts, ReadsPlots, Writes):
     cubes: tuple[Path, ...] = ask(
         "Cubes", "The cubes that hold the plots.", role="cube", positional=True
     )

@@ -1,0 +1,66 @@
+"""Cubes of different dates, which must not be blended where they show the same ground."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from itertools import combinations
+
+import numpy as np
+
+from ..cubes.cube import Cube
+from ..errors import LeafcubeError
+from ..fields.dates import NO_YEAR, day_name
+from ..fields.timing import taken_on
+from ..spectra.cells import listing
+from .requests.inputs import ReadsPlots
+
+# Headers give the date in UTC, which can change during a flight.
+_FLIGHT_DAYS = 1
+# Neighbouring lines are often flown on the next clear day.
+_CAMPAIGN_DAYS = 7
+
+
+def check_plot_dates(cubes: Sequence[Cube], request: ReadsPlots, ids: Collection[str]) -> None:
+    """Refuse to pool the vegetation of any of these plots over cubes of different dates."""
+    if not (request.at and (pairs := list(_apart(cubes, _FLIGHT_DAYS)))):
+        return
+    from ..fields.plots import find_plots
+
+    plots = find_plots(cubes, request.at, request.buffer, request.min_ndvi)
+    shown = {
+        (cubes[each.cube], plots.ids[each.plot]) for each in plots.pieces() if len(each.pixels)
+    }
+    for first, second, named in pairs:
+        if twice := [name for name in ids if {(first, name), (second, name)} <= shown]:
+            raise LeafcubeError(
+                f"{named} both show {len(twice)} of the plots: {listing(twice)}. One reading "
+                "cannot hold for both dates. Give the cubes of one date at a time."
+            )
+
+
+def revisit_among(cubes: Sequence[Cube]) -> str | None:
+    """Two of these georeferenced cubes that overlap but are of different campaigns, in words."""
+    for first, second, named in _apart(cubes, _CAMPAIGN_DAYS):
+        from ..cubes.projection import footprint, reproject_shapes
+
+        one, other = footprint(first.grid), footprint(second.grid)
+        if first.grid.crs and second.grid.crs and first.grid.crs != second.grid.crs:
+            (other,) = reproject_shapes(np.array([other]), second.grid.crs, first.grid.crs)
+        if one.intersects(other) and not one.touches(other):
+            return named
+    return None
+
+
+def _apart(cubes: Sequence[Cube], days: int) -> Iterator[tuple[Cube, Cube, str]]:
+    """The pairs that are known to be more than `days` apart, each with its names and dates."""
+    dated = [(cube, day) for cube in cubes if (day := taken_on(cube))]
+    for (first, one), (second, other) in combinations(dated, 2):
+        if _days_between(one, other) > days:
+            named = f"{first.path} ({day_name(one)}) and {second.path} ({day_name(other)})"
+            yield first, second, named
+
+
+def _days_between(one: date, other: date) -> int:
+    if NO_YEAR not in (one.year, other.year):
+        return abs((one - other).days)
+    days = abs(one.timetuple().tm_yday - other.timetuple().tm_yday)
+    return min(days, 365 - days)
