@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -61,7 +62,7 @@ class Cube:
     notes: tuple[str, ...] = ()
     evidence: str = ""
     empty: bool = False
-    day_of_year: int | None = None
+    acquired: date | None = None
     noise: float = 0.0
 
     @property

@@ -71,7 +71,7 @@ def _as_declared(stored: Stored, wavelengths: str | None) -> Cube:
         source=stored.source,
         quantity=labels.quantity or "reflectance",
         sun_zenith_deg=labels.sun_zenith_deg,
-        day_of_year=labels.day_of_year,
+        acquired=labels.acquired,
         approximate=bool(labels.approximate),
         files=stored.files,
         notes=(*stored.notes, *notes),

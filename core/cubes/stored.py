@@ -36,7 +36,7 @@ class Labels:
     scale: float | None = None
     nodata: float | None = None
     sun_zenith_deg: float | None = None
-    day_of_year: int | None = None
+    acquired: date | None = None
     exposure: Floats | None = None
     quantity: Quantity | None = None
     named_radiance: bool | None = None
@@ -106,9 +106,9 @@ def zenith_from(elevation_deg: float | None) -> float | None:
     return 90 - elevation_deg if elevation_deg is not None and 0 < elevation_deg <= 90 else None
 
 
-def day_of_year(text: str) -> int | None:
-    """Of a date or time that starts as 2003-06-22 does."""
+def date_of(text: str) -> date | None:
+    """The day of a date or time that starts as 2003-06-22 does."""
     try:
-        return date.fromisoformat(text[:10]).timetuple().tm_yday
+        return date.fromisoformat(text[:10])
     except ValueError:
         return None

@@ -14,7 +14,7 @@ from ..cubes.vector_files import files_of
 from ..errors import LeafcubeError, blame
 from ..fields.dates import day_name, span_name
 from ..fields.demand import Budget, DemandPainter, KcLine, ndvi_bands
-from ..fields.timing import IMAGE_DAYS, mismatch, taken_on
+from ..fields.timing import IMAGE_DAYS, mismatch
 from ..fields.weather import MAX_DAYS, Period, Weather, read_weather
 from ..fields.weather_columns import VARIABLES
 from ..mapping.engine import Pass, write_maps
@@ -60,12 +60,11 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
     _check(request)
     with blame("cube"):
         cube = open_cube(request.cube, request.overrides)
-        taken = taken_on(cube)
     given = (request.area, request.mask, request.kc_fields, request.weather, request.kc_table)
     check_outputs(request, (*cube.files, *files_of(*given)))
     if request.weather:
         with blame("weather"):
-            account = _from_weather(request, _read_weather(request.weather, request), cube, taken)
+            account = _from_weather(request, _read_weather(request.weather, request), cube)
     else:
         days = request.days or 1
         account = _Account(Budget((request.eto or 0) * days, request.rain or 0, days), "as given")
@@ -79,7 +78,7 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
 
         own_kc = field_kc(cube.grid, request.kc_fields, request.kc_attribute, request.kc_table)
     line = KcLine(request.kc_slope, request.kc_intercept, request.kc_error)
-    cube_date = day_name(taken) if taken else ""
+    cube_date = day_name(cube.acquired) if cube.acquired else ""
     painter = DemandPainter(bands, line, account.budget, cube.approximate, own_kc, cube_date)
     job = Pass(cube, bands.indexes, {request.output: painter}, region)
     maps = write_maps(job, progress.part(0, 0.8 if request.report else 1), _need_values)
@@ -115,16 +114,14 @@ def _check(request: WaterDemandRequest) -> None:
     check_needs(request, _NEEDS)
 
 
-def _from_weather(
-    request: WaterDemandRequest, weather: Weather, cube: Cube, taken: date | None
-) -> _Account:
+def _from_weather(request: WaterDemandRequest, weather: Weather, cube: Cube) -> _Account:
     from ..cubes.projection import centre_latitude
     from ..fields.evapotranspiration import Station, daily_eto
 
     station = Station(request.latitude, request.elevation, request.wind_height)
     daily = daily_eto(weather, station, centre_latitude(cube.grid))
     rain_mm, rain_note = _effective_rain_mm(request, weather)
-    date_note = mismatch(taken, weather.days) if taken else None
+    date_note = mismatch(cube.acquired, weather.days) if cube.acquired else None
     notes = (*weather.notes, *daily.notes, rain_note, date_note)
     methods, span = Counter(daily.methods), span_name(weather.days)
     source = ", ".join(

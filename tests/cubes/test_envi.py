@@ -116,7 +116,11 @@ def test_a_header_may_stop_short_of_the_last_lines(tmp_path):
 def test_sun_and_date_are_read(tmp_path):
     keys = {"sun_elevation": 55, "acquisition_time": "2021-02-03T10:00:00Z", "map_info": None}
     cube = open_cube(write_envi(tmp_path / "x.img", COUNTS, **keys))
-    assert (cube.sun_zenith_deg, cube.day_of_year, cube.grid.transform) == (35, 34, None)
+    assert (cube.sun_zenith_deg, str(cube.acquired), cube.grid.transform) == (
+        35,
+        "2021-02-03",
+        None,
+    )
 
 
 @pytest.mark.parametrize(

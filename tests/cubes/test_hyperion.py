@@ -36,7 +36,11 @@ def test_zip_folder_and_mtl_are_one_cube_of_radiance(archive, folder):
     for path in (archive, folder, folder / f"{SCENE}_MTL_L1T.TXT"):
         assert is_cube_file(path)
         cube = open_cube(path)
-        assert (cube.quantity, cube.sun_zenith_deg, cube.day_of_year) == ("radiance", 35, 173)
+        assert (cube.quantity, cube.sun_zenith_deg, str(cube.acquired)) == (
+            "radiance",
+            35,
+            "2003-06-22",
+        )
         assert cube.grid.transform == hyperion.TRANSFORM
         assert rasterio.CRS.from_wkt(cube.grid.crs).to_epsg() == 32612
         np.testing.assert_allclose(read_all(cube), expected, rtol=1e-6)

@@ -5,6 +5,7 @@ whole scene, so ρ* = gas × (haze + transmittance × ρ), which is a gain and a
 """
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
     if cosine < np.sin(np.radians(_LOWEST_SUN_DEG)):
         raise LeafcubeError(f"The sun is too low in {cube.path} to correct it. Use another scene.")
     sunlight = np.where(cube.good, figures["solar_irradiance"], 1) * cosine
-    cube, top = _top_of_atmosphere(cube, np.pi * _sun_distance_au(cube.day_of_year) ** 2 / sunlight)
+    cube, top = _top_of_atmosphere(cube, np.pi * _sun_distance_au(cube.acquired) ** 2 / sunlight)
     if cube.sun_zenith_deg is None:
         raise LeafcubeError(
             f"{cube.path} is Hyperion radiance, not reflectance, and does not give the sun's "
@@ -105,10 +106,10 @@ def correct_hyperion(cube: Cube, numbers: Integers, surface: bool = True) -> Cub
     return replace(cube, gain=gain, offset=offset, noise=noise_of(top / gas)).noting(note)
 
 
-def _sun_distance_au(day_of_year: int | None) -> float:
-    if day_of_year is None:
+def _sun_distance_au(day: date | None) -> float:
+    if day is None:
         return 1.0
-    return float(1 - 0.01672 * np.cos(2 * np.pi * (day_of_year - 4) / 365.256))
+    return float(1 - 0.01672 * np.cos(2 * np.pi * (day.timetuple().tm_yday - 4) / 365.256))
 
 
 def _top_of_atmosphere(cube: Cube, to_top: Floats) -> tuple[Cube, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...spectra.envi_header import Header
 from ..cube import Quantity
-from ..stored import Labels, day_of_year, zenith_from
+from ..stored import Labels, date_of, zenith_from
 
 # The key, or GeoTIFF tag, by which a cube that Leafcube wrote says one of `_ORIGINS`.
 ORIGIN_KEY = "leafcube reflectance"
@@ -45,7 +45,7 @@ def header_labels(header: Header) -> Labels:
         scale=header.number("reflectance scale factor"),
         nodata=header.number("data ignore value") if has_nodata else None,
         sun_zenith_deg=_sun_zenith_deg(header),
-        day_of_year=day_of_year(header.text("acquisition time") or header.text("acquisition date")),
+        acquired=date_of(header.text("acquisition time") or header.text("acquisition date")),
         exposure=_exposure(header) if is_raw else None,
         quantity=_ORIGINS.get(origin),
         named_radiance=(names_radiance and "refl" not in steps.lower()) or None,

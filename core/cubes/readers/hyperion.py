@@ -16,7 +16,7 @@ from ...errors import LeafcubeError
 from ...spectra.text import read_bytes
 from ..grid import Grid
 from ..sensors import HYPERION_BANDS, HYPERION_CALIBRATED, hyperion_gain, sensor_bands
-from ..stored import Labels, Stored, day_of_year, unreadable, zenith_from
+from ..stored import Labels, Stored, date_of, unreadable, zenith_from
 from ..swath import SwathSource
 from .geotiff import open_raster, raster_grid
 
@@ -183,7 +183,7 @@ def _labels(mtl: Path, about: dict[str, str], lacking: list[int]) -> Labels:
         good=~np.isin(numbers, lacking),
         gain=hyperion_gain(numbers, *divisors),
         sun_zenith_deg=zenith_from(elevation_deg),
-        day_of_year=day_of_year(about.get("ACQUISITION_DATE", "")),
+        acquired=date_of(about.get("ACQUISITION_DATE", "")),
         quantity="radiance",
     )
 
