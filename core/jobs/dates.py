@@ -1,15 +1,12 @@
 """Cubes of different dates, which must not be blended where they show the same ground."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date
 from itertools import combinations
 
 import numpy as np
 
 from ..cubes.cube import Cube
 from ..errors import LeafcubeError
-from ..fields.dates import NO_YEAR, day_name
-from ..fields.timing import taken_on
 from ..spectra.cells import listing
 from .requests.inputs import ReadsPlots
 
@@ -52,15 +49,7 @@ def revisit_among(cubes: Sequence[Cube]) -> str | None:
 
 def _apart(cubes: Sequence[Cube], days: int) -> Iterator[tuple[Cube, Cube, str]]:
     """The pairs that are known to be more than `days` apart, each with its names and dates."""
-    dated = [(cube, day) for cube in cubes if (day := taken_on(cube))]
+    dated = [(cube, cube.acquired) for cube in cubes if cube.acquired]
     for (first, one), (second, other) in combinations(dated, 2):
-        if _days_between(one, other) > days:
-            named = f"{first.path} ({day_name(one)}) and {second.path} ({day_name(other)})"
-            yield first, second, named
-
-
-def _days_between(one: date, other: date) -> int:
-    if NO_YEAR not in (one.year, other.year):
-        return abs((one - other).days)
-    days = abs(one.timetuple().tm_yday - other.timetuple().tm_yday)
-    return min(days, 365 - days)
+        if abs((one - other).days) > days:
+            yield first, second, f"{first.path} ({one}) and {second.path} ({other})"

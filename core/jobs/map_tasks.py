@@ -31,7 +31,8 @@ def tasks_for(
 ) -> tuple[list[Task], list[str]]:
     """A task for each cube of one sensor, and notes. They share one fit, so show no seams."""
     scene = scene_for(cubes, request)
-    fitted, notes = [], []
+    fitted: list[Fitted] = []
+    notes: list[str] = []
     for model in models:
         ready = already_adapted(model, scene.sight)
         if ready is None:
