@@ -29,7 +29,7 @@ zip:
 # `make bench OPTIONS=--quick` only shows that they run. An installed package is byte-compiled.
 bench: $(VENV)/with-bench
 	$(BIN)/python -m compileall -q $(SOURCE)
-	for name in mapping jobs training canopy plots dust hyperion; do $(BIN)/python benchmarks/$$name.py $(OPTIONS) || exit; done
+	for name in mapping jobs training canopy stands plots dust hyperion; do $(BIN)/python benchmarks/$$name.py $(OPTIONS) || exit; done
 
 tutorials: $(VENV)/with-gui
 	$(BIN)/python scripts/run_tutorials.py

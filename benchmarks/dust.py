@@ -30,7 +30,7 @@ from leafcube.core.spectra.columns import column_numbers
 from leafcube.core.spectra.samples import Samples
 from leafcube.core.training.recipe import load_recipe
 from real_data import private_cache, real_data
-from simulators.canopies import CANOPY_SEED, WAVELENGTHS_NM, soil_of
+from simulators.canopies import CANOPY_SEED, WAVELENGTHS_NM, in_flower, in_rows, soil_of
 
 MOST_G_M2, EACH = 6.0, 6
 
@@ -88,6 +88,8 @@ def main() -> None:
     angers = split_angers(real_data())
     dust, *optics = dusty_leaves(angers)
     scenes = {f"field {number}": field(*optics, number) for number in range(1, 6)[:most]}
+    scenes["field 1, a fifth bare"] = in_rows(scenes["field 1"], 0.2)
+    scenes["field 1, white flowers"] = in_flower(scenes["field 1"], "white")
     for name in ("4SAIL", "ray tracer")[:most]:
         scenes[f"all different, {name}"] = SIMULATORS[name](*optics, 1)
     model = dust_model(angers)

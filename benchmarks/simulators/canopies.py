@@ -1,8 +1,8 @@
-"""Canopies of leaves whose reflectance and transmittance are given, by three simulators.
+"""Canopies of given leaves, by three simulators; and sparse stands, rows and flowers.
 
-Each takes (leaves, 2101) optics from 400 to 2500 nm, and gives (leaves × each, 2101) reflectance
-seen from above, leaf by leaf. All draw leaf area index from 1 to 6, mean leaf angle from 30 to 70°,
-sun zenith from 20 to 55°, and a soil between dry and wet.
+A simulator takes (leaves, 2101) optics from 400 to 2500 nm, and gives (leaves × each, 2101)
+reflectance seen from above, leaf by leaf. All draw leaf area index from 1 to 6, mean leaf angle
+from 30 to 70°, sun zenith from 20 to 55°, and a soil between dry and wet.
 """
 
 import numpy as np
@@ -12,6 +12,15 @@ from .raytracer import Stand, powers, trace
 
 WAVELENGTHS_NM = np.arange(400.0, 2501.0)
 SPLIT_SEED, CANOPY_SEED, NOISE_SEED = 0, 1, 2
+DRY = 1.15 * progeosail.spectral_lib.soil[0]
+# Made-up petals, as (nm, albedo) corners. They owe nothing to the lift's, which are PROSPECT's.
+PETALS = {
+    "white": ((400, 0.45), (430, 0.85), (480, 0.95), (700, 1)),
+    "yellow": ((480, 0.04), (500, 0.15), (530, 0.75), (560, 0.92), (700, 1)),
+    "purple": ((400, 0.4), (440, 0.55), (540, 0.15), (590, 0.17), (630, 0.35), (710, 0.95)),
+    "red": ((400, 0.06), (560, 0.04), (590, 0.12), (620, 0.55), (660, 0.88), (710, 1)),
+}
+_PETAL_INFRARED = ((900, 1), (1300, 0.85), (1450, 0.35), (1650, 0.6), (1930, 0.12), (2200, 0.33))
 
 
 def soil_of(random: np.random.Generator) -> np.ndarray:
@@ -66,6 +75,30 @@ def recollision(reflectance: np.ndarray, transmittance: np.ndarray, each: int) -
         scattered = (1 - sun_gap) * albedo * (1 - again) / (1 - again * albedo)
         canopies.append(random.uniform(0.5, 0.7) * scattered + sun_gap * view_gap * soil_of(random))
     return np.array(canopies)
+
+
+def sparse(
+    reflectance: np.ndarray, transmittance: np.ndarray, each: int, leaf_area: float
+) -> np.ndarray:
+    """An even 4SAIL canopy of this leaf area index, over a bright soil."""
+    random, canopies = np.random.default_rng(CANOPY_SEED), []
+    for leaf in np.repeat(np.arange(len(reflectance)), each):
+        _, angle, sun = _structure(random)
+        optics = reflectance[leaf], transmittance[leaf]
+        canopies.append(progeosail.run_sail(*optics, leaf_area, angle, 0.1, sun, 0, 0, rsoil0=DRY))
+    return np.array(canopies)
+
+
+def in_rows(canopies: np.ndarray, ground: float) -> np.ndarray:
+    """The canopies, with sunlit, bright soil in this share of each pixel."""
+    return canopies + ground * (DRY - canopies)
+
+
+def in_flower(canopies: np.ndarray, colour: str) -> np.ndarray:
+    """The canopies under a 4SAIL layer of petals, which hides about a tenth of them."""
+    albedo = 0.94 * np.interp(WAVELENGTHS_NM, *np.transpose(PETALS[colour] + _PETAL_INFRARED))
+    layer = 0.55 * albedo, 0.45 * albedo, 0.16, 40, 0.1, 35, 0, 0
+    return np.array([progeosail.run_sail(*layer, rsoil0=below) for below in canopies])
 
 
 def as_seen(spectra: np.ndarray, centres_nm: np.ndarray, fwhm_nm: np.ndarray) -> np.ndarray:

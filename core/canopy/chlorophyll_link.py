@@ -10,6 +10,8 @@ from ..arrays import Floats
 _LEAST_CORRELATION = 0.55
 # Crowded chloroplasts shade each other, so what a leaf holds rises faster than what it absorbs.
 _POWER = 1.2
+# Chlorophyll, water and dry matter, among the constituents.
+_RIVALS = [0, 4, 5]
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,29 @@ def link_of(target: Floats, contents: Floats) -> Link | None:
     Errors in both put the rate between the slopes of the two regressions. Within those, a power is
     as near as may be to that of chlorophyll itself, which holds in any units.
     """
-    middles, contents = (np.median(target), np.median(contents[:, 0])), contents[:, [0, 4, 5]].T
-    straight = bool(target.min() <= 0 or np.cov(target, contents[0])[0, 1] < 0)
+    middles = np.median(target), np.median(contents[:, 0])
+    straight = bool(target.min() <= 0 or np.cov(target, contents[:, 0])[0, 1] < 0)
+    contents = contents[:, _RIVALS]
     if not straight:
         target, contents = np.log(target), np.log(contents)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = np.nan_to_num(np.corrcoef(target, contents)[0, 1:])
+    correlations = _correlations(target, contents)
     own, *others = np.abs(correlations).clip(0, 0.9999)
     error = 2 / np.sqrt(max(len(target) - 3, 1))
     if own < max(others) or np.arctanh(own) - error < np.arctanh(_LEAST_CORRELATION):
         return None
-    slope, slack = target.std() / contents[0].std(), error * np.sqrt(1 - own**2) / own
+    slope, slack = target.std() / contents[:, 0].std(), error * np.sqrt(1 - own**2) / own
     if straight:
         rate = np.copysign(slope / np.sqrt(own), correlations[0])
     else:
         rate = np.clip(_POWER, slope * own * (1 - slack), slope / own * (1 + slack))
     return Link(float(middles[0]), float(middles[1]), float(rate), straight)
+
+
+def is_bulk(target: Floats, contents: Floats) -> bool:
+    """Whether the fitted water or dry matter explains the trait better than chlorophyll does."""
+    return bool(np.argmax(np.abs(_correlations(target, contents[:, _RIVALS]))))
+
+
+def _correlations(target: Floats, contents: Floats) -> Floats:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.nan_to_num(np.corrcoef(target, contents.T)[0, 1:])

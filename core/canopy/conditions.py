@@ -22,7 +22,7 @@ class BareSoil:
 class Conditions:
     """The (lowest, highest) of what shapes a canopy. The defaults span crops, grass and trees."""
 
-    leaf_area: tuple[float, float] = (0.7, 7.0)
+    leaf_area: tuple[float, float] = (0.3, 7.0)
     leaf_angle_deg: tuple[float, float] = (25.0, 75.0)
     sun_zenith_deg: tuple[float, float] = (15.0, 60.0)
     soil: Soil = "any"

@@ -8,6 +8,7 @@ from ..arrays import Floats, Integers
 from ..bands import Bands
 from ..training.data import TrainingSet
 from .checks import NotLeavesError, check_leaves
+from .chlorophyll_link import is_bulk
 from .coating import coating_of
 from .constants import Constants, constants_at
 from .extending import extended
@@ -30,8 +31,9 @@ class Leaves:
     Reflectance is as measured, and transmittance is PROSPECT's. `mottling` is how each changes when
     the leaves of a plant differ around these: for half of them with 50% more pigment, and half with
     50% less. `clear` is the (leaves, 1) share of light that gets past dust, wax or hair, and
-    `trait_coats` says that the trait itself is that coating. `doubt`, from 0 to 1, is how far the
-    leaves depart from PROSPECT, and so how far its transmittance may be out.
+    `trait_coats` says that the trait itself is that coating. `trait_is_bulk` says that it goes with
+    water or dry matter more than with chlorophyll. `doubt`, from 0 to 1, is how far the leaves
+    depart from PROSPECT, and so how far its transmittance may be out.
     """
 
     rows: Integers
@@ -43,6 +45,7 @@ class Leaves:
     mottling: tuple[Floats, Floats]
     clear: Floats
     trait_coats: bool
+    trait_is_bulk: bool
     doubt: float
 
 
@@ -91,6 +94,7 @@ def leaves_of(data: TrainingSet, wanted: Bands) -> Leaves:
         (reflected.astype(np.float32), transmitted.astype(np.float32)),
         np.minimum(clear, 1).astype(np.float32),
         coating is not None,
+        coating is None and is_bulk(data.target[rows], fit.contents[rows]),
         min(float(departure.std()) / _USUAL_DEPARTURE, 1) if len(departure) else 1.0,
     )
 

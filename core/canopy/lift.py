@@ -26,16 +26,32 @@ _NOISY_COPIES, _MOST_NOISY = 6, 6_000
 
 @dataclass(frozen=True)
 class _Mix:
-    """The kinds of pixel, in turn, and the share that get none of a real scene's faults."""
+    """The kinds of pixel, in turn; the share that get none of a real scene's faults; and the
+    share that is `besides` of each further kind."""
 
     kinds: tuple[Kind, ...]
     plain_share: float
+    besides: dict[Kind, float]
+
+    def drawn(self, count: int) -> Integers:
+        kinds, generator = np.resize(self.kinds, count), np.random.default_rng(0)
+        for kind, share in self.besides.items():
+            kinds[generator.random(count) < share] |= kind
+        return kinds
 
 
-_USUAL = _Mix((Kind.LAYER, Kind.LAYER, Kind.LAYER, Kind.CROWN) * 2 + (Kind.SINGLE_LEAF,), 0.55)
+_USUAL = _Mix(
+    (Kind.LAYER, Kind.LAYER, Kind.LAYER, Kind.CROWN) * 2 + (Kind.SINGLE_LEAF,),
+    0.55,
+    {Kind.SPARSE: 0.2, Kind.IN_ROWS: 0.2, Kind.IN_FLOWER: 0.2},
+)
 # Haze, glare and dark crowns look just like more or less of a coating, so a model that was taught
-# to ignore them would miss the coating too.
-_COATED = _Mix((Kind.LAYER,) * 8 + (Kind.SINGLE_LEAF,), 0.8)
+# to ignore them would miss the coating too. Bare ground does as well, but dusty places have much.
+_COATED = _Mix(
+    (Kind.LAYER,) * 8 + (Kind.SINGLE_LEAF,),
+    0.8,
+    {Kind.SPARSE: 0.2, Kind.IN_ROWS: 0.45, Kind.IN_FLOWER: 0.12},
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +79,7 @@ def lift(
     coated = leaves.trait_coats
     chosen = _evened(leaves.target, CANOPIES)
     mix = _COATED if coated else _USUAL
-    kinds = np.resize(mix.kinds, CANOPIES)
+    kinds = mix.drawn(CANOPIES)
 
     def simulate(part: slice, draw: Draws) -> Floats:
         return sensor.outdoors(scenes(chosen[part], kinds[part], draw), draw, hazy=not coated)

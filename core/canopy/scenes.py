@@ -10,8 +10,13 @@ from .kinds import Kind
 from .leaves import Leaves
 from .prospect import Prospect
 from .sail import Foliage, geometry_of
+from .tissues import dead_leaves, petals, stems
 
 _SOIL_DRYNESS = {"dark": (0.0, 0.25), "bright": (0.6, 1.0)}
+# The most of a pixel that flowers, or the ground between rows, take up.
+_MOST_FLOWERS, _MOST_GROUND = 0.35, 0.55
+# Sparse stands lie in this lowest part of the range of leaf area.
+_SPARSE = 0.1
 
 
 class Scenes:
@@ -22,14 +27,15 @@ class Scenes:
         bands = leaves.constants.bands
         self._nm = bands.centres_nm.astype(np.float32)
         self._glow = bumps(self._nm, FLUORESCENCE).sum(axis=0)
-        self._dead = _dead_leaves(Prospect(leaves.constants))
+        model = Prospect(leaves.constants)
+        self._dead, self._petals, self._stems = dead_leaves(model), petals(model), stems(model)
         bare = conditions.bare_soil
         self._bare = (
             (bare.reflectance @ bare.bands.weights(bands)).astype(np.float32) if bare else None
         )
 
     def __call__(self, which: Integers, kinds: Integers, draw: Draws) -> Floats:
-        conditions = self._conditions
+        conditions, kinds = self._conditions, kinds[:, None]
         geometry = geometry_of(
             leaf_angle_deg=draw.uniform(*conditions.leaf_angle_deg)[:, 0],
             leaf_size=draw.uniform(0.01, 0.25)[:, 0],
@@ -40,19 +46,29 @@ class Scenes:
         foliage = Foliage(*self._optics(which, draw), geometry)
         soil = self._soil(draw)
         low, high = conditions.leaf_area
-        leaf_area = low + (high - low) * draw.uniform() ** 1.2
+        place = draw.uniform()
+        place = np.where(kinds & Kind.SPARSE, _SPARSE * place, _SPARSE + (1 - _SPARSE) * place**1.2)
+        leaf_area = low + (high - low) * place
         sky_share = np.minimum(draw.uniform(0.05, 0.35) * (self._nm / 550) ** -1.3, 1)
 
         light = foliage.over(soil, leaf_area)
         pixels = light.in_sun + sky_share * (light.in_sky - light.in_sun)
-        pixels = np.where(
-            kinds[:, None] == Kind.CROWN, _crowns(foliage, soil, leaf_area, draw), pixels
-        )
+        pixels = np.where(kinds & Kind.CROWN, _crowns(foliage, soil, leaf_area, draw), pixels)
         leaves = _single_leaves(foliage, soil, leaf_area, sky_share, draw)
         leaves += draw.uniform() ** 2 * (pixels - leaves)
-        pixels = np.where(kinds[:, None] == Kind.SINGLE_LEAF, leaves, pixels)
-        # Bare ground between rows and plants, in sun or in shade.
-        return pixels + draw.mostly_small(0.35) * (soil * draw.uniform(0.2, 1) - pixels)
+        pixels = np.where(kinds & Kind.SINGLE_LEAF, leaves, pixels)
+        flowering = _flowering(pixels, draw.rows_of(self._petals), draw)
+        pixels = np.where(kinds & Kind.IN_FLOWER, flowering, pixels)
+        # Any stand has some gaps, in sun or in shade.
+        gaps = draw.mostly_small(0.35) * (soil * draw.uniform(0.2, 1) - pixels)
+        rows = draw.uniform(0, _MOST_GROUND) * (self._open_ground(soil, draw) - pixels)
+        return pixels + np.where(kinds & Kind.IN_ROWS, rows, gaps)
+
+    def _open_ground(self, soil: Floats, draw: Draws) -> Floats:
+        """Sunlit soil. Between rows it may be paler, as sand, a dry crust or a mulch is."""
+        share = 0.5 if self._conditions.soil in ("any", "bright") else 0
+        paler = draw.chance(share) * draw.uniform(0, 0.6)
+        return (soil + paler * (0.6 - soil)) * draw.uniform(0.7, 1.1)
 
     def _optics(self, which: Integers, draw: Draws) -> tuple[Floats, Floats]:
         """The reflectance and transmittance of a canopy's foliage."""
@@ -77,11 +93,15 @@ class Scenes:
         swapped = draw.uniform(-0.08, 0.4) * draw.rough * (through - reflectance)
         reflectance, through = reflectance + swapped, np.maximum(through - swapped, 0)
 
+        optics = np.stack([reflectance, through], axis=1)
+        # Stems would be taken for the leaves' own water and dry matter. They do little to a
+        # pigment's bands, where drawing them only blunts the model.
+        if leaves.trait_is_bulk:
+            optics += draw.mostly_small(0.35, 2)[:, None] * (draw.rows_of(self._stems) - optics)
         dead, share = draw.rows_of(self._dead), draw.mostly_small(0.25)
-        return (
-            reflectance + share * (dead[:, 0] - reflectance),
-            through + share * (dead[:, 1] * draw.uniform() - through),
-        )
+        dead[:, 1] *= draw.uniform()
+        optics += share[:, None] * (dead - optics)
+        return optics[:, 0], optics[:, 1]
 
     def _soil(self, draw: Draws) -> Floats:
         if self._bare is not None:
@@ -94,11 +114,12 @@ class Scenes:
         return np.minimum(soil + draw.chance(0.3) * draw.uniform() * (litter - soil), 0.8)
 
 
-def _dead_leaves(model: Prospect) -> Floats:
-    """The (leaves, 2, bands) reflectance and transmittance of straw, litter and bark."""
-    low, high = (1.5, 0, 0, 0, 0.3, 0, 0.005), (3, 0, 3, 0, 2.5, 0.003, 0.02)
-    drawn = np.random.default_rng(0).uniform(low, high, (64, len(low)))
-    return np.stack(model(drawn[:, 0], drawn[:, 1:]), axis=1).astype(np.float32)
+def _flowering(pixels: Floats, petals: Floats, draw: Draws) -> Floats:
+    """Flowers stand above the leaves, and pass some light down to them and back."""
+    reflected, through = petals[:, 0], petals[:, 1]
+    flowers = reflected + through**2 * pixels / (1 - reflected * pixels)
+    cover = _MOST_FLOWERS * draw.uniform() ** 1.5
+    return pixels + cover * (flowers * draw.uniform(0.7, 1.2) - pixels)
 
 
 def _crowns(foliage: Foliage, soil: Floats, leaf_area: Floats, draw: Draws) -> Floats:

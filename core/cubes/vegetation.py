@@ -44,11 +44,12 @@ class VegetationTest:
         green &= edge - red >= 0.7 * self.min_ndvi * (edge + red)
         if self.min_ndvi <= DEFAULT_MIN_NDVI:
             # Yellow and bleached leaves have a low NDVI, and users look for just those. Unlike
-            # soil, cloud and roofs they still dip in the red, and unlike a few green leaves among
-            # those, they have risen again by 710 nm.
+            # soil, cloud and roofs they still dip in the red, and unlike a few green or pale leaves
+            # among those, they have all but risen by 710 nm and are level after. A looser test
+            # would keep just the pale plants of a sparse field, and bias its mean.
             dipped = (orange > 0.97 * red) & (0.4 * orange + 0.6 * foot > 1.018 * red + 0.003)
             dipped &= (foot > 1.045 * red) & (foot > 1.03 * orange) & (red > 0.08)
-            green |= dipped & (foot - red > 0.55 * (edge - red)) & (infrared < 1.15 * edge)
+            green |= dipped & (foot - red > 0.69 * (edge - red)) & (infrared < 1.09 * edge)
         return green & (infrared > _LEAST_INFRARED)
 
 

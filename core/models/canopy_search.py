@@ -28,17 +28,20 @@ from ..training.train import train
 from .assembling import Finding
 
 # Each candidate averages neural networks on these features. `centre` takes out brightness.
+# None rests on the shape of the near infrared, where a leaf's estimated transmittance errs most: it
+# would win in simulation, and read real canopies' water and dry matter twice too high.
 _CANDIDATES = {
-    "the shape of the red edge": ("range(660,790)+bin(5)+log+centre", "range(500,850)+bin(8)+log"),
-    "the shape of the infrared": (
-        "range(850,1330)+bin(12)+log+centre",
-        "range(1000,2400)+bin(25)+log+centre",
-    ),
+    "the shape of the red edge": ("range(660,850)+bin(5)+log+centre", "range(500,850)+bin(8)+log"),
     "the visible and near infrared": ("range(420,900)+bin(10)+log", "range(640,800)+bin(5)+log"),
+    "all bands and the shortwave infrared": ("at-most(70)+log", "range(1500,2400)+bin(20)+log"),
     "the whole spectrum": ("at-most(70)+log",),
 }
-# A coating shows in brightness, which the first two are built to ignore.
-_FOR_COATINGS = list(_CANDIDATES)[2:]
+# A coating shows in brightness, which the first ignores. The shortwave infrared tells it from soil.
+_FOR_COATINGS = (
+    "all bands and the shortwave infrared",
+    "the visible and near infrared",
+    "the whole spectrum",
+)
 # A later candidate must cut the RMSE by this factor, and explain this much more of the variance.
 _MARGIN, _R2_MARGIN = 1.15, 0.04
 # Kernel ridge compares the candidates, since it gives every fold and penalty from one solution.
@@ -58,13 +61,14 @@ def search_canopies(
 
     The learner of the user's `own` recipe takes the networks' place.
     """
-    names = _FOR_COATINGS if coated else _CANDIDATES
-    candidates = {name: views for name in names if (views := _views(name, data))}
+    candidates = _candidates(data, coated)
     progress("Comparing canopy models", 0)
     few = data.take(thinned(data.groups, _SCREENED_ROWS, seed=0))
-    screened = dict(
-        zip(candidates, in_threads(partial(_screen, few), candidates.values()), strict=True)
-    )
+    every = {text: view for views in candidates.values() for text, view in views.items()}
+    held = dict(zip(every, in_threads(partial(_screen, few), every.values()), strict=True))
+    screened = {
+        name: np.mean([held[text] for text in views], axis=0) for name, views in candidates.items()
+    }
     errors = {name: rmse_of(few.target, each) for name, each in screened.items()}
     best = min(errors.values())
     enough = max(_MARGIN * best, np.sqrt(best**2 + _R2_MARGIN * few.target.var()))
@@ -144,6 +148,13 @@ def _networks(
     )
 
 
+def _candidates(data: TrainingSet, coated: bool) -> dict[str, dict[str, Features]]:
+    """Each one's views. One that these bands reduce to a later one is left out."""
+    found = {name: _views(name, data) for name in (_FOR_COATINGS if coated else _CANDIDATES)}
+    last = {tuple(views): name for name, views in found.items() if views}
+    return {name: views for name, views in found.items() if name in last.values()}
+
+
 def _views(name: str, data: TrainingSet) -> dict[str, Features]:
     """A candidate's features, less those for which there are too few bands."""
     views = {}
@@ -157,15 +168,11 @@ def _views(name: str, data: TrainingSet) -> dict[str, Features]:
     return views
 
 
-def _screen(data: TrainingSet, views: dict[str, Features]) -> Floats:
-    """A candidate's held-out predictions, with each view at its best penalty."""
-    folds, best = _folds(data), []
-    for view in views.values():
-        tried = LEARNERS["kernel-ridge"].held_out(
-            view(data.reflectance), data.target, folds, _SCREENS
-        )
-        best.append(min(tried, key=partial(rmse_of, data.target)))
-    return np.mean(best, axis=0)
+def _screen(data: TrainingSet, view: Features) -> Floats:
+    """A view's held-out predictions, at its best penalty."""
+    features = view(data.reflectance)
+    tried = LEARNERS["kernel-ridge"].held_out(features, data.target, _folds(data), _SCREENS)
+    return tried[np.argmin([rmse_of(data.target, each) for each in tried])]
 
 
 def _folds(data: TrainingSet) -> list[tuple[Integers, Integers]]:

@@ -61,7 +61,7 @@ class Interval:
 def interval_of(held: Validation, scores: Floats, groups: Integers, kinds: Integers) -> Interval:
     """The interval for held-out predictions, whose spectra have these domain scores.
 
-    Of lifted rows, all teach the size of the error, but only whole layers of leaves set its scale.
+    Of lifted rows, all teach the size of the error, but only plain layers of leaves set its scale.
     """
     from ..learners.catalogue import LEARNERS
 

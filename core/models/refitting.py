@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Flags
 from ..bands import WATER_VAPOUR_NM, Bands
 from ..canopy.leaves import GRID
 from ..canopy.lift import as_imaged, lift
@@ -20,6 +21,9 @@ from .card import blank_card
 from .model import Fitted, Model, Source
 from .starters import starter_leaves
 
+# Outdoors, the flanks of the vapour bands keep errors of 10 to 30% after a correction, and field
+# spectra are often bridged across them.
+_AROUND_VAPOUR_NM = ((1310, 1505), (1775, 2095), (2345, np.inf))
 _STARTER_NOTE = (
     "This starter model learnt from simulated leaves alone. Train on your own leaves, or calibrate "
     "it on a few plots, before you rely on its values."
@@ -53,9 +57,11 @@ def _refit(model: Model, source: Source, sight: Sight, progress: Progress) -> Fi
         data = _matched(own, sight.bands, noisy, too_smooth=noisy and needs_noise(model, sight))
         data = data if texture is None else as_pixels(data, texture)
         return replace(_trained(data, source.winner, searching), samples=leaves)
-    bands = _shared(own.bands, sight.bands, lifted=True)
+    as_given = model.pinned and fixes_features(model.recipe or source.winner)
+    hidden = sight.bands.between(*(WATER_VAPOUR_NM if as_given else _AROUND_VAPOUR_NM))
+    bands = _shared(own.bands, sight.bands, GRID.covers(sight.bands) & ~hidden)
     lifted = lift(own, bands, sight.conditions, progress.part(0, 0.3))
-    if model.pinned and fixes_features(model.recipe or source.winner):
+    if as_given:
         found = _trained(lifted.data, source.winner, searching)
     else:
         recipe = source.winner if model.pinned else None
@@ -81,17 +87,15 @@ def _matched(data: TrainingSet, seen: Bands, noisy: bool, too_smooth: bool) -> T
         # They come from this very sensor, which has only lost some bands.
         kept = found[found >= 0]
         return replace(data, bands=seen.take(found >= 0), reflectance=data.reflectance[:, kept])
-    bands = _shared(data.bands, seen, lifted=False)
+    bands = _shared(data.bands, seen)
     if noisy:
         return as_imaged(data, bands)
     return replace(data, bands=bands, reflectance=data.reflectance @ data.bands.weights(bands))
 
 
-def _shared(own: Bands, seen: Bands, lifted: bool) -> Bands:
-    """The seen bands that lie within the training spectra and, for the lift, within its reach."""
-    inside = own.covers(seen)
-    if lifted:
-        inside &= GRID.covers(seen) & ~seen.between(*WATER_VAPOUR_NM)
+def _shared(own: Bands, seen: Bands, usable: Flags | bool = True) -> Bands:
+    """Those of the `usable` seen bands that lie within the training spectra."""
+    inside = own.covers(seen) & usable
     if inside.sum() < 2:
         raise LeafcubeError(
             f"The training spectra ({own}) and these bands ({seen}) have too little in common. "

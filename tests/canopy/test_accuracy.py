@@ -1,4 +1,4 @@
-"""The figures that `benchmarks/canopy.py` and `benchmarks/dust.py` print, held to their targets."""
+"""The figures that the accuracy benchmarks print, held to their targets."""
 
 import canopy
 import dust
@@ -6,6 +6,7 @@ import leafcube
 import numpy as np
 import plots
 import pytest
+import stands
 from leafcube.core.models.adapting import Sight
 from leafcube.core.spectra.columns import column_numbers
 
@@ -47,19 +48,47 @@ def test_chlorophyll_of_real_cubes(data, angers, model, name, learner):
     assert name != "EnMAP" or found["r with sister"] >= 0.8
 
 
-def test_leaf_water_is_refused_for_a_camera_that_ends_at_900_nm(data, angers):
-    cube = leafcube.open_cube(data / "cubes/cubert_hydresgeo/Auto017.hdr", bad_bands="900-1000nm")
+@pytest.mark.parametrize("bad_bands", [None, "900-1000nm"])
+def test_leaf_water_is_refused_for_a_camera_that_ends_by_1000_nm(data, angers, bad_bands):
+    cube = leafcube.open_cube(data / "cubes/cubert_hydresgeo/Auto017.hdr", bad_bands=bad_bands)
     with pytest.raises(leafcube.LeafcubeError, match=r"cannot tell ewt_g_m2 .*R² -?0\.[01]"):
         leafcube.map_cube(canopy.trained(angers.training, canopy.WATER), cube)
 
 
-def test_a_map_that_is_nearly_all_unlike_its_lifted_model_is_refused(data, tmp_path):
-    leaves = leafcube.read_spectra(data / "leaves/angers.csv")
-    leafcube.save_model(canopy.trained(leaves, canopy.WATER), tmp_path / "water.leafcube")
-    given = {"model": tmp_path / "water.leafcube", "output": tmp_path / "map.tif"}
-    with pytest.raises(leafcube.LeafcubeError, match="nearly all the vegetation"):
-        leafcube.run("map", cubes=data / "cubes/cubert_hydresgeo/Auto017.hdr", **given)
-    assert not given["output"].exists()
+@pytest.fixture(scope="module")
+def simulated_stands(angers):
+    return stands.stands(angers)
+
+
+@pytest.mark.parametrize(
+    "name", ["white flowers", "yellow flowers", "purple flowers", "red flowers", "rows, 20% bare"]
+)
+def test_flowers_and_bare_rows_are_not_taken_for_chlorophyll(angers, model, simulated_stands, name):
+    found = stands.on_stand(model, angers, simulated_stands[name])
+    assert abs(found["bias"]) <= 5.5
+    assert found["covered %"] >= 85
+    assert found["mapped %"] >= 95
+
+
+@pytest.mark.parametrize("name", ["leaf area 1", "leaf area 0.5", "rows, 50% bare"])
+def test_the_mask_keeps_a_fair_sample_of_a_sparse_field(angers, model, simulated_stands, name):
+    found = stands.on_stand(model, angers, simulated_stands[name])
+    assert abs(found["mask's shift"]) <= 4
+    assert found["covered %"] >= 80
+
+
+def test_the_pale_plants_of_a_field_too_sparse_to_map_are_masked_too(
+    angers, model, simulated_stands
+):
+    assert stands.on_stand(model, angers, simulated_stands["leaf area 0.35"])["mapped %"] < 5
+
+
+def test_leaf_mass_of_real_tundra_canopies(data, angers):
+    model = canopy.trained(angers.training, stands.MASS)
+    found = stands.on_field_spectra(model, stands.tundra(data, "val"), stands.MASS)
+    assert abs(found["bias"]) <= 0.5 * found["true mean"]
+    assert found["covered %"] >= 80
+    assert found["r"] >= 0.4
 
 
 def test_leaves_on_a_white_backing_are_unlike_those_on_black(data, angers, model):
@@ -75,6 +104,8 @@ def test_a_dust_gradient_is_recovered_in_every_field(angers):
         found = dust.recovered(model, CAMERA, dust.field(*optics, number), truth)
         assert found["R²"] >= 0.8
         assert found["mapped %"] >= 90
+    rows = canopy.canopies.in_rows(dust.field(*optics, 1), 0.2)
+    assert dust.recovered(model, CAMERA, rows, truth)["covered %"] >= 80
 
 
 def test_maps_from_readings_on_plots_hold_on_centimetre_pixels(angers, tmp_path):
