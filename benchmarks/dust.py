@@ -6,6 +6,7 @@ pixel has its own soil, sun and leaf angle too.
 """
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from canopy import (
     split_angers,
     trained,
 )
-from leafcube.core.canopy.dust import add_dust
+from leafcube.core.canopy.dust import COVER_PER_G_M2, add_dust
 from leafcube.core.models.adapting import Sight
 from leafcube.core.models.fitting import Goal, fit_model
 from leafcube.core.models.model import Model
@@ -33,24 +34,53 @@ from real_data import private_cache, real_data
 from simulators.canopies import CANOPY_SEED, WAVELENGTHS_NM, in_flower, in_rows, soil_of
 
 MOST_G_M2, EACH = 6.0, 6
+Dusting = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def dusted(leaves: Samples) -> Samples:
+def dust_layer(reflected: float, passed: float) -> Dusting:
+    """Grains that reflect and pass these shares of light, as a layer above the leaf.
+
+    Reflected light crosses the layer twice. In `add_dust`, grains lie on the leaf and it does not.
+    """
+
+    def dusting(
+        centres_nm: np.ndarray, reflectance: np.ndarray, transmittance: np.ndarray, dust: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        cover = -np.expm1(-COVER_PER_G_M2 * dust)[:, None]
+        back = cover * reflected * np.interp(centres_nm, (400, 600, 800), (0.7, 0.92, 1))
+        through = 1 - cover * (1 - passed)
+        entering = through / (1 - back * reflectance)
+        return back + entering * reflectance * through, entering * transmittance
+
+    return dusting
+
+
+OTHER_DUSTS = {
+    "grey": dust_layer(0.27, 0),
+    "chalk": dust_layer(0.55, 0),
+    "translucent": dust_layer(0.4, 0.5),
+    "coal": dust_layer(0.05, 0),
+}
+
+
+def dusted(leaves: Samples, dusting: Dusting = add_dust) -> Samples:
     dust = np.random.default_rng(0).uniform(0, MOST_G_M2, len(leaves))
-    dusty, _ = add_dust(leaves.bands.centres_nm, leaves.reflectance, leaves.reflectance, dust)
+    dusty, _ = dusting(leaves.bands.centres_nm, leaves.reflectance, leaves.reflectance, dust)
     columns = {**leaves.columns, "dust": tuple(map(str, dust))}
     return replace(leaves, reflectance=dusty, columns=columns)
 
 
-def dust_model(angers: Angers) -> Model:
-    return fit_model(dusted(angers.training), Goal("dust", load_recipe("dust")))[0]
+def dust_model(angers: Angers, dusting: Dusting = add_dust) -> Model:
+    return fit_model(dusted(angers.training, dusting), Goal("dust", load_recipe("dust")))[0]
 
 
-def dusty_leaves(angers: Angers) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def dusty_leaves(
+    angers: Angers, dusting: Dusting = add_dust
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A gradient of dust, and the optics of held-out leaves under it."""
     rows = np.tile(np.arange(len(angers.test)), EACH)
     dust = np.linspace(0, MOST_G_M2, len(rows))
-    return dust, *add_dust(
+    return dust, *dusting(
         WAVELENGTHS_NM, angers.reflectance[rows], angers.transmittance[rows], dust
     )
 
@@ -98,6 +128,11 @@ def main() -> None:
         show("single leaves", recovered(model, Sight(bands, "leaf"), optics[0], dust))
         for name, spectra in scenes.items():
             show(name, recovered(model, Sight(bands, "canopy"), spectra, dust))
+
+    print(f"Other dusts on field 1, {CAMERA}")
+    for name, dusting in list(OTHER_DUSTS.items())[:most]:
+        spectra = field(*dusty_leaves(angers, dusting)[1:], 1)
+        show(name, recovered(dust_model(angers, dusting), Sight(CAMERA, "canopy"), spectra, dust))
 
     print(f"Chlorophyll (µg/cm²) of the dusty field 1, {CAMERA}")
     truth = np.tile(column_numbers(angers.test.columns, CHLOROPHYLL), EACH)

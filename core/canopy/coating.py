@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..bands import Bands
 
-_LEAST_RATE = 0.02
+_LEAST_RATE, _LEAST_DARK_RATE = 0.02, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +25,15 @@ class Coating:
 
 
 def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | None:
-    """None, unless the trait brightens the leaves where pigments absorb all that gets inside.
+    """None, unless the trait brightens the leaves where pigments absorb all that gets inside or,
+    as coal and soot do, dims their green and their infrared together.
 
     A load x leaves exp(-k x) of a leaf clear. One spectrum cannot tell that from a thinner leaf,
     but many can: a mineral has no red edge, so k is the rate at which the leaves lose theirs.
     """
-    visible = bands.between((440, 690))
+    visible = reflectance[:, bands.between((440, 690))]
     edge = reflectance[:, bands.between((670, 760))]
-    if not (visible.any() and edge.size):
-        return None
-    floor = reflectance[:, visible].min(axis=1)
-    if np.min(np.corrcoef(np.argsort(np.argsort([floor, target])))) < 0.5:
+    if not (visible.size and edge.size):
         return None
     # Medians of the cleanest and the dustiest third, since some leaves are white or yellow.
     low = (target <= np.quantile(target, 1 / 3)) & (target < target.max())
@@ -44,14 +42,23 @@ def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | N
     def rise(values: Floats) -> Floats:
         return np.median(values[high], axis=0) - np.median(values[low], axis=0)
 
-    # Less chlorophyll brightens the darkest band too, but far less than the green.
-    if rise(floor) < 0.25 * rise(reflectance[:, visible].max(axis=1)):
-        return None
+    def rank_correlation(values: Floats) -> float:
+        return float(np.corrcoef(np.argsort(np.argsort([values, target])))[0, 1])
+
     load = (target - target.min())[:, None] / np.ptp(target)
-    step = np.ptp(edge, axis=1, keepdims=True)
-    rate = min(-(rise(np.log(step + 1e-3)) / rise(load)).item(), 2.0)
+
+    def fading(values: Floats) -> float:
+        return -(rise(np.log(values + 1e-3)) / rise(load)).item()
+
+    floor, peak, top = visible.min(axis=1), visible.max(axis=1), edge.max(axis=1)
+    rate = min(fading(np.ptp(edge, axis=1)), 2.0)
+    # Less chlorophyll brightens the darkest band too, but far less than the green.
+    pale = rank_correlation(floor) >= 0.5 and rise(floor) >= 0.25 * rise(peak)
+    # Thinner leaves lose infrared too, but less of it, and none of their green.
+    dark = rank_correlation(top) <= -0.7 and rate > _LEAST_DARK_RATE
+    dark = dark and fading(peak - floor) > 0.5 * rate
     # Thick leaves are often waxy too, but they keep their red edge.
-    if rate < _LEAST_RATE:
+    if not (pale or dark) or rate < _LEAST_RATE:
         return None
     clear = np.exp(-rate * load)
     # Reflectance / clear is the washed leaf's, plus the mineral's times the odds of being hidden.

@@ -85,7 +85,8 @@ class Scenes:
         through *= (1 + draw.normal(0.04)) * (
             1 - draw.uniform() * (0.06 * leaves.doubt + 0.15 * draw.rough)
         )
-        through *= leaves.clear[which] ** draw.uniform(-0.3, 0.2)
+        # Reflected light crosses a coating twice, and transmitted light may meet it only once.
+        through *= leaves.clear[which] ** draw.uniform(-0.5, 0.15)
         through += draw.uniform(0, 0.03 * leaves.doubt) * (1 - 2 * through)
         through = np.clip(through, 0, 0.995 - reflectance)
 

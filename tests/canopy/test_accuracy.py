@@ -108,6 +108,15 @@ def test_a_dust_gradient_is_recovered_in_every_field(angers):
     assert dust.recovered(model, CAMERA, rows, truth)["covered %"] >= 80
 
 
+@pytest.mark.parametrize("name", ["chalk", "translucent", "coal"])
+def test_other_dusts_are_recovered_within_their_intervals(angers, name):
+    truth, *optics = dust.dusty_leaves(angers, dust.OTHER_DUSTS[name])
+    model = dust.dust_model(angers, dust.OTHER_DUSTS[name])
+    found = dust.recovered(model, CAMERA, dust.field(*optics, 1), truth)
+    assert found["R²"] >= 0.7
+    assert found["covered %"] >= 85
+
+
 def test_maps_from_readings_on_plots_hold_on_centimetre_pixels(angers, tmp_path):
     for _, found in plots.routes(tmp_path, angers):
         assert found["RMSE of plots"] <= 6.5
