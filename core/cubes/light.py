@@ -25,6 +25,9 @@ _WIDEST_FOR_OXYGEN_NM = 11.5
 # blue as red.
 _LEAST_SLOPE = -0.04
 _BLUE_OVER_RED = (0.48, 1.35)
+# Plants in flower rise by under 0.45 in 100 nm of the blue. A halogen lamp adds 0.9 to 1.3 there,
+# and up to 0.12 on the plateau.
+_FLOWERS_BLUE_SLOPE, _FLOWERS_SLOPE = 0.48, 0.1
 
 
 @dataclass(frozen=True)
@@ -80,11 +83,14 @@ def _sunlit_plants(plants: Plants) -> str:
 
 
 def _lamplit_plants(plants: Plants, width_nm: float) -> str:
+    # Yellow and red petals take the blue out in one step, where a lamp tilts the whole spectrum.
+    if plants.blue_slope < _FLOWERS_BLUE_SLOPE and not plants.slope > _FLOWERS_SLOPE:
+        return ""
     # Soil lacks blue too, and a wide red band takes in the red edge, so each lowers the bar. Next
     # to no blue at all is not a lamp's doing, but that of haze that was taken out too thickly.
     dense = width_nm <= 30 and 0.1 < plants.dense_blue_over_red < _BLUE_OVER_RED[0]
     if dense or 0.1 < plants.blue_over_red < 0.6 * _BLUE_OVER_RED[0]:
-        return "its leaves lack blue as lamp light does"
+        return "its plants lack blue as they do in lamp light, or else in full flower"
     return ""
 
 

@@ -17,6 +17,8 @@ BRIGHTEST = 1.5
 _BLUE_NM, GREEN_NM, RED_NM, _INFRARED_NM = (440, 495), (540, 570), (650, 685), (760, 900)
 # The near-infrared plateau, clear of the red edge and of water's absorption at 970 nm.
 _PLATEAU_NM = ((770, 895), (1000, 1090))
+# Leaves and petals both absorb evenly here.
+_LEVEL_BLUE_NM = (430, 480)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Plants:
 
     `infrared` is that of the brightest tenth. `slope` is the plateau's rise in 100 nm, as a share.
     `blue_over_red` is the median, and `dense_blue_over_red` that where no soil shows.
+    `blue_slope` is the rise through the blue, as `slope` is measured.
     """
 
     pixels: int = 0
@@ -32,6 +35,7 @@ class Plants:
     slope: float = np.nan
     blue_over_red: float = np.nan
     dense_blue_over_red: float = np.nan
+    blue_slope: float = np.nan
 
 
 def find_plants(bands: Bands, values: Floats) -> Plants:
@@ -45,19 +49,21 @@ def find_plants(bands: Bands, values: Floats) -> Plants:
     if not plants.any():
         return Plants()
     ratios, dense = blue[plants] / red[plants], (infrared > 6 * red)[plants]
+    mean = values[plants].mean(axis=0)
+    plateau = bands.between(*_PLATEAU_NM) & (bands.centres_nm - bands.widths_nm / 2 > 765)
     return Plants(
         pixels=int(plants.sum()),
         infrared=float(np.quantile(infrared[plants], 0.9)),
-        slope=_plateau_slope(bands, values[plants].mean(axis=0)),
+        slope=_slope(bands, mean, plateau, 45),
         blue_over_red=float(np.median(ratios)),
         dense_blue_over_red=float(np.median(ratios[dense])) if dense.any() else np.nan,
+        blue_slope=_slope(bands, mean, bands.between(_LEVEL_BLUE_NM), 15),
     )
 
 
-def _plateau_slope(bands: Bands, spectrum: Floats) -> float:
-    inside = bands.between(*_PLATEAU_NM) & (bands.centres_nm - bands.widths_nm / 2 > 765)
-    inside &= spectrum > 0
-    if not inside.any() or np.ptp(bands.centres_nm[inside]) < 45:
+def _slope(bands: Bands, spectrum: Floats, inside: Flags, least_span_nm: float) -> float:
+    inside = inside & (spectrum > 0)
+    if not inside.any() or np.ptp(bands.centres_nm[inside]) < least_span_nm:
         return np.nan
     return float(np.polyfit(bands.centres_nm[inside] / 100, np.log(spectrum[inside]), 1)[0])
 

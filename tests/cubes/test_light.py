@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from builders import hyperion
+from builders import farm, hyperion
 from builders.cubes import field, soil, sunlight, write_envi
 from leafcube.core.bands import Bands
 from leafcube.core.cubes.opening import cube_from_array, open_cube
 from leafcube.core.cubes.reflectance import as_reflectance
 from leafcube.core.errors import LeafcubeError
 from leafcube.core.spectra.reading import read_spectra
+from simulators import canopies
 
 RANGES = [(400, 1000, 4), (400, 900, 2), (450, 950, 8), (400, 2450, 10)]
 NOISE = np.random.default_rng(0).uniform(0.9, 1.1, (12, 16, 1))
@@ -99,6 +100,41 @@ def test_lamp_light_that_was_calibrated_to_radiance_is_found_indoors(tmp_path, s
     values = (field(wavelengths_nm=nm, cover=(0.9, 1)) * lamp(nm, 3000) * size).astype("f4")
     with pytest.raises(LeafcubeError, match=r"not reflectance.*lamp.*--white"):
         as_reflectance(open_cube(write_envi(tmp_path / "x", values, nm, map_info=None)))
+
+
+def stand(colour=None, layers=0):
+    spectra = canopies.four_sail(*farm.leaves(40)[1:], each=1)
+    for _ in range(layers):
+        spectra = canopies.in_flower(spectra, colour)
+    return spectra
+
+
+def seen_in(spectra, span):
+    nm = np.arange(*span, dtype=float)
+    return canopies.as_seen(spectra, nm, np.full(len(nm), span[2]))[None], nm
+
+
+@pytest.mark.parametrize("span", [*RANGES, (450, 900, 22)])
+@pytest.mark.parametrize("colour", canopies.PETALS)
+@pytest.mark.parametrize("layers", [1, 3])
+def test_flowers_are_not_taken_for_lamp_light(span, colour, layers):
+    values, nm = seen_in(stand(colour, layers), span)
+    for scale in (1, 10_000):
+        cube = cube_from_array(values * scale, nm)
+        assert (cube.quantity, cube.gain[0]) == ("reflectance", 1 / scale)
+
+
+@pytest.mark.parametrize("span", [*RANGES, (450, 900, 22)])
+@pytest.mark.parametrize("kelvin", [2700, 3400])
+def test_leaves_under_a_warm_or_a_cool_lamp_are_not_taken_for_flowers(span, kelvin):
+    values, nm = seen_in(stand() * lamp(canopies.WAVELENGTHS_NM, kelvin), span)
+    assert cube_from_array(values, nm).quantity == "radiance"
+
+
+def test_bands_too_wide_to_tell_flowers_from_a_lamp_are_refused_with_both_causes():
+    cube = cube_from_array(*seen_in(stand("yellow", 2), (450, 1000, 50)))
+    with pytest.raises(LeafcubeError, match=r"lamp light, or else in full flower.*--scale"):
+        as_reflectance(cube)
 
 
 def test_a_headers_word_counts_only_where_the_spectra_cannot_clear_the_cube(tmp_path):
