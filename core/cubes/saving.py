@@ -71,6 +71,8 @@ def save_cube(cube: Cube, path: Path, progress: Progress, sparse: bool, all_band
     }
     if cube.sun_zenith_deg is not None:
         fields["sun elevation"] = f"{90 - cube.sun_zenith_deg:.6g}"
+    if cube.acquired:
+        fields["acquisition time"] = cube.acquired.isoformat()
     files, windows = files_of(path), plan_windows(cube)
     if len(files) == 1:
         writer = _geotiff(path, cube.grid, fields, lists, _blocks(cube, windows[0], sparse))

@@ -22,7 +22,7 @@ from .sensors import (
     hyperion_good,
     hyperion_numbers,
 )
-from .stored import Labels, Stored
+from .stored import Labels, Stored, date_in_name
 from .wavelengths import find_bands
 
 _SAMPLE_PIXELS = 400
@@ -71,7 +71,7 @@ def _as_declared(stored: Stored, wavelengths: str | None) -> Cube:
         source=stored.source,
         quantity=labels.quantity or "reflectance",
         sun_zenith_deg=labels.sun_zenith_deg,
-        acquired=labels.acquired,
+        acquired=labels.acquired or date_in_name(stored.path),
         approximate=bool(labels.approximate),
         files=stored.files,
         notes=(*stored.notes, *notes),

@@ -1,5 +1,6 @@
 """What a reader finds in a file, before anything is assumed."""
 
+import re
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from pathlib import Path
@@ -14,6 +15,9 @@ from .grid import Grid
 
 MAX_SIDE = 2_000_000
 MAX_PIXELS = 100_000_000_000
+
+# As ang20140912t192359, and NEON_D17_SJER_DP1_20210331_200812 or ..._DP1_L004-1_20220623.
+_DATED_NAME = re.compile(r"(?:ang|emit|NEON_\w+_DP1_(?:L[\d-]+_)?)(\d{8})[t_]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +110,19 @@ def zenith_from(elevation_deg: float | None) -> float | None:
     return 90 - elevation_deg if elevation_deg is not None and 0 < elevation_deg <= 90 else None
 
 
+def date_in_name(path: Path) -> date | None:
+    """The day in the name of an AVIRIS-NG, EMIT or NEON flight line, whose header gives none.
+
+    In any other name, a date may be that of the processing.
+    """
+    found = _DATED_NAME.match(path.name)
+    return date_of(found[1]) if found else None
+
+
 def date_of(text: str) -> date | None:
-    """The day of a date or time that starts as 2003-06-22 does."""
+    """The first day in a text that is written as 2003-06-22 is. Specim puts words before it."""
+    found = re.search(r"\d{4}-\d\d-\d\d", text)
     try:
-        return date.fromisoformat(text[:10])
+        return date.fromisoformat(found[0] if found else text[:10])
     except ValueError:
         return None

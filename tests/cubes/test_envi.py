@@ -113,6 +113,23 @@ def test_a_header_may_stop_short_of_the_last_lines(tmp_path):
     assert "longer" in cube.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "declared", "day"),
+    [
+        ("specim", "DATE(yyyy-mm-dd): 2019-01-29", "2019-01-29"),
+        ("ang20140912t192359_corr", None, "2014-09-12"),
+        ("ang20140912t192359_corr", "2014-09-13", "2014-09-13"),
+        ("emit20250324t221005_rfl", None, "2025-03-24"),
+        ("NEON_D17_SJER_DP1_20210331_200812_reflectance", None, "2021-03-31"),
+        ("NEON_D01_HARV_DP1_L004-1_20220623_directional_reflectance", None, "2022-06-23"),
+        ("export_20240101t120000", None, "None"),
+    ],
+)
+def test_the_date_comes_from_the_header_or_a_products_name(tmp_path, name, declared, day):
+    cube = open_cube(write_envi(tmp_path / f"{name}.img", COUNTS, acquisition_date=declared))
+    assert str(cube.acquired) == day
+
+
 def test_sun_and_date_are_read(tmp_path):
     keys = {"sun_elevation": 55, "acquisition_time": "2021-02-03T10:00:00Z", "map_info": None}
     cube = open_cube(write_envi(tmp_path / "x.img", COUNTS, **keys))

@@ -24,7 +24,8 @@ def write_enmap(folder, suffix="TIF"):
         for number, nm in enumerate(WAVELENGTHS_NM, 1)
     )
     (folder / f"{NAME}METADATA.XML").write_text(
-        "<level_X><specific><sunElevationAngle><center>56</center></sunElevationAngle>"
+        "<level_X><base><temporalCoverage><startTime>2022-07-24T10:45:26.1Z</startTime>"
+        "</temporalCoverage></base><specific><sunElevationAngle><center>56</center></sunElevationAngle>"
         f"<bandCharacterisation>{bands}</bandCharacterisation></specific></level_X>"
     )
 
@@ -38,6 +39,7 @@ def test_enmap_opens_by_its_folder_metadata_or_image(tmp_path, suffix):
         cube = open_cube(path)
         np.testing.assert_allclose(read_all(cube), expected, atol=2e-4)
         assert (cube.format, cube.sun_zenith_deg, cube.bands.fwhm_nm[0]) == ("EnMAP", 34, 7)
+        assert str(cube.acquired) == "2022-07-24"
 
 
 def test_an_enmap_products_level_says_what_it_holds(tmp_path):

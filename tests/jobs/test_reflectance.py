@@ -50,6 +50,12 @@ def test_line_scan_references_take_out_each_columns_response(scan, tmp_path, nam
     np.testing.assert_array_equal(cube.bands.centres_nm, NM)
 
 
+@pytest.mark.parametrize("name", ["out.tif", "out.hdr"])
+def test_a_converted_cube_keeps_its_date(scan, tmp_path, name):
+    counts(tmp_path / "scene.raw", TRUTH, tint=10, acquisition_time="2024-06-03T10:00:00Z")
+    assert str(convert(**scan | {"output": tmp_path / name}).acquired) == "2024-06-03"
+
+
 @pytest.mark.parametrize("given", ["0.5", "50", "50 %", "0,5", "file"])
 def test_a_grey_reference_with_a_longer_exposure(scan, tmp_path, given):
     own = np.linspace(0.4, 0.6, 61) if given == "file" else 0.5

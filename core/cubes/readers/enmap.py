@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import LeafcubeError
 from ..cube import Quantity
-from ..stored import Labels, Stored, zenith_from
+from ..stored import Labels, Stored, date_of, zenith_from
 from .envi import DATA_SUFFIXES, TIFF_SUFFIXES, read_envi
 from .geotiff import read_geotiff
 from .xml_files import read_xml
@@ -54,6 +54,7 @@ def read_enmap(path: Path) -> Stored:
         gain=_numbers(metadata, bands, "GainOfBand"),
         offset=_numbers(metadata, bands, "OffsetOfBand"),
         sun_zenith_deg=zenith_from(elevation_deg),
+        acquired=date_of(root.findtext(".//temporalCoverage/startTime", "")),
         quantity=_LEVELS.get(level),
     ).over(stored.labels.over(Labels(nodata=_NODATA)))
     return replace(
