@@ -15,6 +15,7 @@ from ..errors import LeafcubeError
 from ..mapping.painter import Rules
 from ..mapping.scene import Scene
 from ..mapping.task import Overlays, Task
+from ..mapping.verdict import no_vegetation_error
 from ..models.adapting import adapt, already_adapted
 from ..models.model import Fitted, Model
 from ..progress import SILENT, Progress
@@ -60,11 +61,7 @@ def _refuse_bare_ground(model: Model, scene: Scene, request: MapRequest) -> None
     places = zip(scene.cubes, scene.indexes, strict=True)
     if not any(_has_vegetation(cube, indexes[needed], test) for cube, indexes in places):
         where = scene.cubes[0].path.name if len(scene.cubes) == 1 else "any cube of this sensor"
-        raise LeafcubeError(
-            f"Nothing to map: there is no vegetation in {where}. For sparse plants, lower "
-            "--min-ndvi; --no-mask maps every pixel.",
-            "cubes",
-        )
+        raise no_vegetation_error(where)
 
 
 def _has_vegetation(cube: Cube, indexes: Integers, test: VegetationTest) -> bool:

@@ -14,6 +14,16 @@ from .summary import MapSummary
 _MOST_UNLIKE = 0.9
 
 
+def no_vegetation_error(where: str) -> LeafcubeError:
+    """The refusal of bare ground. Plants that were read at too large a scale are as dark as it."""
+    return LeafcubeError(
+        f"Nothing to map: there is no vegetation in {where}. For sparse plants, lower --min-ndvi; "
+        "--no-mask maps every pixel. If it does show green plants, check its scale with "
+        "`leafcube info`.",
+        "cubes",
+    )
+
+
 def check_map(summary: MapSummary, card: ModelCard, masked: bool) -> None:
     """Refuse a map without values, or with only chance ones."""
     name = summary.cube.name
@@ -28,11 +38,7 @@ def check_map(summary: MapSummary, card: ModelCard, masked: bool) -> None:
             "cubes",
         )
     if empty and no_data < 1:
-        raise LeafcubeError(
-            f"Nothing to map: there is no vegetation in {name}. For sparse plants, lower "
-            "--min-ndvi; --no-mask maps every pixel.",
-            "cubes",
-        )
+        raise no_vegetation_error(name)
     if empty:
         raise LeafcubeError(f"Nothing to map: {name} has no data there. It is empty.", "cubes")
 

@@ -162,6 +162,16 @@ def test_a_cube_without_vegetation_is_a_message_and_no_file(model, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cube.hdr", "cube.img"]
 
 
+def test_a_few_plants_at_a_misread_scale_are_refused_with_that_cause(model, tmp_path):
+    values = np.tile(500 * soil(farm.CAMERA_NM), (10, 12, 1))
+    values[0] = farm.scene()[1][0] / 10 + 10 * (farm.CAMERA_NM < 500)
+    cube = farm.write_scene(
+        tmp_path / "cube.img", values.astype("<i2"), reflectance_scale_factor=None
+    )
+    with pytest.raises(leafcube.LeafcubeError, match=r"no vegetation.*check its scale"):
+        mapped(model, cube, tmp_path / "map.tif")
+
+
 def test_bare_ground_is_refused_before_any_fitting_but_one_plant_is_found(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAFCUBE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(blocks, "BLOCK_VALUES", 1500)
