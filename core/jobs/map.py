@@ -7,6 +7,7 @@ from pathlib import Path
 from ..cubes.cube import Cube
 from ..cubes.shared_bands import distinct
 from ..errors import LeafcubeError
+from ..mapping.saved import JOB_TAG, SavedMap
 from ..mapping.scene import by_sensor
 from ..mapping.summary import MapSummary
 from ..mapping.task import Mapped, Task
@@ -28,6 +29,7 @@ class _Outcome:
 
     campaign: bool
     maps: dict[Path, tuple[MapSummary, ...]] = field(default_factory=dict)
+    kept: dict[Path, SavedMap] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     fitted: list[Fitted] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -104,19 +106,35 @@ def _tasks(
 
 
 def _resume(cube: Cube, task: Task, outcome: _Outcome) -> None:
+    found = _finished(cube, task)
+    if found is None:
+        there = next(path for path in task.outputs if path.exists())
+        problem = f"{there} already exists, from other inputs or options."
+        outcome.fail(cube.path, LeafcubeError(f"{problem} Replace it with --overwrite.", "output"))
+        return
+    outcome.maps[cube.path] = tuple(summary for _, summary in found)
+    for (saved, summary), fitted in zip(found, task.models, strict=True):
+        outcome.kept[saved.path] = saved
+        outcome.notes += doubts_of(summary, fitted.card)
+    outcome.notes.append("Maps that an earlier run had finished were kept.")
+
+
+def _finished(cube: Cube, task: Task) -> list[tuple[SavedMap, MapSummary]] | None:
+    """The task's maps, if every one is there, from this very cube, model and options."""
     from ..fields.maps import open_map
 
-    if task.is_done(cube):
-        for path, fitted in zip(task.outputs, task.models, strict=True):
+    found = []
+    try:
+        signature = task.signature(cube)
+        for path in task.outputs:
             with open_map(path) as done:
-                summary = replace(done.summary(), cube=cube.path)
-            outcome.notes += doubts_of(summary, fitted.card)
-            outcome.maps[cube.path] = (*outcome.maps.get(cube.path, ()), summary)
-        outcome.notes.append("Maps that an earlier run had finished were kept.")
-        return
-    there = next(path for path in task.outputs if path.exists())
-    problem = f"{there} already exists, from other inputs or options. Replace it with --overwrite."
-    outcome.fail(cube.path, LeafcubeError(problem, "output"))
+                if done.tags.get(JOB_TAG) != signature:
+                    return None
+                saved = SavedMap.of(path, done.raster)
+                found.append((saved, replace(done.summary(), cube=cube.path)))
+    except (LeafcubeError, OSError):
+        return None
+    return found
 
 
 def _mapped(
@@ -134,20 +152,6 @@ def _mapped(
             yield cube, error
 
 
-def _mosaics(request: MapRequest, placed: Sequence[Cube], outcome: _Outcome) -> tuple[Path, ...]:
-    """None over a revisit, where the earlier date would show through the later one's mask."""
-    if len(placed) > 1:
-        from .dates import revisit_among
-
-        if named := revisit_among(placed):
-            outcome.notes.append(
-                f"No mosaic was made, since {named} show the same ground. For one of each date, "
-                "map each date's cubes into a folder of their own."
-            )
-            return ()
-    return write_mosaics(request, [outcome.maps[cube.path] for cube in placed])
-
-
 def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> MapResult:
     failures = [f"  {path}: {reason}" for path, reason in outcome.failed.items()]
     if not outcome.maps:
@@ -156,8 +160,9 @@ def _result(request: MapRequest, cubes: Sequence[Cube], outcome: _Outcome) -> Ma
         raise LeafcubeError("\n".join(["No cube could be mapped.", *failures]), "cubes")
     done = [cube for cube in cubes if cube.path in outcome.maps]
     summaries = tuple(each for cube in done for each in outcome.maps[cube.path])
-    mosaics = _mosaics(request, [cube for cube in done if cube.grid.crs], outcome)
-    notes, card = tuple(dict.fromkeys(outcome.notes)), outcome.fitted[0].card
+    placed = [outcome.maps[cube.path] for cube in done if cube.grid.crs]
+    mosaics, revisits = write_mosaics(request, placed, outcome.kept)
+    notes, card = tuple(dict.fromkeys(outcome.notes + revisits)), outcome.fitted[0].card
     if request.report:
         from ..reports.map_report import write_map_report
 

@@ -1,13 +1,16 @@
 """What a map job's files are called, and which of them it may replace."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
 from ..cubes.cube import Cube
 from ..errors import LeafcubeError
+from ..mapping.saved import SavedMap, maps_like, read_saved
 from ..mapping.summary import MapSummary
 from ..outputs import check_output
+from .dates import revisit_among
 from .requests.mapping import MapRequest
 
 _GEOTIFF = (".tif", ".tiff")
@@ -57,22 +60,41 @@ def check_report(request: MapRequest, inputs: Sequence[Path]) -> None:
 
 
 def write_mosaics(
-    request: MapRequest, placed: Sequence[tuple[MapSummary, ...]]
-) -> tuple[Path, ...]:
-    """A mosaic for each model, of these maps and those that it made in the folder before."""
-    if not placed or not request.output.is_dir():
-        return ()
-    from ..mapping.mosaic import write_mosaic
-    from ..mapping.saved import maps_like
+    request: MapRequest, placed: Sequence[tuple[MapSummary, ...]], kept: Mapping[Path, SavedMap]
+) -> tuple[tuple[Path, ...], list[str]]:
+    """A mosaic for each model, of these maps and those that it made in the folder before.
 
-    written = []
+    There is a note in its place over a revisit, where the earlier date would show through the
+    later one's mask. `kept` are the maps that have been read already.
+    """
+    if not placed or not request.output.is_dir():
+        return (), []
+    from ..mapping.mosaic import shown_in, write_mosaic
+
+    written, notes = [], []
     for number, name in enumerate(_file_names([summary.trait for summary in placed[0]])):
-        new = [maps[number].path for maps in placed]
-        others = sorted(set(request.output.glob(f"*_{name}.tif")) - set(new))
-        if len(maps := [*maps_like(new[0], others), *new]) > 1:
-            written.append(request.output / f"mosaic_{name}.vrt")
-            write_mosaic(written[-1], maps, masked=not request.no_mask)
-    return tuple(written)
+        paths = [maps[number].path for maps in placed]
+        new = [kept.get(path) or read_saved(path) for path in paths]
+        others = sorted(set(request.output.glob(f"*_{name}.tif")) - set(paths))
+        maps, mosaic = [*maps_like(new[0], others), *new], request.output / f"mosaic_{name}.vrt"
+        if named := _revisit_among(maps):
+            notes.append(
+                f"No mosaic was made, since {named} show the same ground. For one of each date, "
+                "map each date's cubes into a folder of their own."
+            )
+            # A mosaic only points at its maps, and this run may have replaced some of them.
+            if _revisit_among(shown_in(mosaic, maps)):
+                mosaic.unlink()
+                notes.append(f"{mosaic} was removed, since it would now show both dates.")
+        elif len(maps) > 1:
+            write_mosaic(mosaic, maps, masked=not request.no_mask)
+            written.append(mosaic)
+    return tuple(written), notes
+
+
+def _revisit_among(maps: Sequence[SavedMap]) -> str | None:
+    # The rule reads only a cube's path, grid and date, which its map has too.
+    return revisit_among(cast("Sequence[Cube]", maps))
 
 
 def _file_names(traits: Sequence[str]) -> list[str]:

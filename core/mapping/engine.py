@@ -17,6 +17,7 @@ from ..cubes.writer import Layer, Write, write_raster
 from ..learners.predictors.linear import Linear
 from ..progress import SILENT, Progress
 from ..version import VERSION
+from .saved import DATE_TAG
 from .status import BAND_NAMES, Status, status_labels
 from .summary import MapSummary
 from .tally import Tally
@@ -95,7 +96,7 @@ def write_maps(
 
     with ExitStack() as files:
         writers = [
-            files.enter_context(_map_file(path, grid, painter, layers, cube.path))
+            files.enter_context(_map_file(path, cube, painter, layers))
             for path, painter in job.painters.items()
         ]
         blocks = files.enter_context(closing(stream(cube, job.indexes, paint, windows)))
@@ -162,7 +163,7 @@ def _tiles(shape: tuple[int, int], pixels: int) -> Iterator[tuple[slice, slice]]
 
 
 def _map_file(
-    path: Path, grid: Grid, painter: Painter, layers: int, cube: Path
+    path: Path, cube: Cube, painter: Painter, layers: int
 ) -> AbstractContextManager[Write]:
     """The writer of a map's first `layers` bands."""
     value, uncertainty, status = BAND_NAMES
@@ -175,10 +176,12 @@ def _map_file(
     tags = {
         "trait": painter.trait,
         "units": painter.units,
-        "cube": cube.name,
+        "cube": cube.path.name,
         "software": f"Leafcube {VERSION}",
     }
-    return write_raster(path, grid, bands[:layers], tags | painter.tags)
+    if cube.acquired:
+        tags[DATE_TAG] = cube.acquired.isoformat()
+    return write_raster(path, cube.grid, bands[:layers], tags | painter.tags)
 
 
 def _margins(window: Window, bounds: Window, grid: Grid) -> Iterator[Window]:

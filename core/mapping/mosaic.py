@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..cubes.readers.geotiff import open_raster
+from ..errors import LeafcubeError
 from ..outputs import whole_file
+from .saved import DATE_TAG, JOB_TAG, SavedMap
 from .status import BAND_NAMES, Status
 
 
@@ -25,14 +27,13 @@ class _Piece:
     bounds: tuple[float, float, float, float]
 
 
-def write_mosaic(path: Path, maps: Sequence[Path], masked: bool) -> None:
+def write_mosaic(path: Path, maps: Sequence[SavedMap], masked: bool) -> None:
     """Mosaic georeferenced maps in the first one's CRS, at the finest of their pixel sizes.
 
     Where maps overlap, the last one with a value gives all three bands. `masked` says that only
     pixels of status 0 have values.
     """
-    with open_raster(maps[0]) as first:
-        crs, count, tags = first.crs, first.count, first.tags()
+    crs, count, tags = maps[0].grid.crs, maps[0].layers, maps[0].tags
     pieces = [_north_up(each, crs) for each in maps]
     lefts, bottoms, rights, tops = np.array([piece.bounds for piece in pieces]).T
     across = np.min((rights - lefts) / [piece.width for piece in pieces])
@@ -54,10 +55,10 @@ def write_mosaic(path: Path, maps: Sequence[Path], masked: bool) -> None:
         )
 
     width, height = round((rights.max() - left) / across), round((top - bottoms.min()) / down)
-    kept = {key: value for key, value in tags.items() if key not in ("cube", "job")}
+    kept = {key: value for key, value in tags.items() if key not in ("cube", DATE_TAG, JOB_TAG)}
     lines = [
         f'<VRTDataset rasterXSize="{width}" rasterYSize="{height}">',
-        f"<SRS>{escape(crs.to_wkt() if crs else '')}</SRS>",
+        f"<SRS>{escape(crs or '')}</SRS>",
         f"<GeoTransform>{left}, {across}, 0, {top}, 0, {-down}</GeoTransform>",
         "<Metadata>",
         *(f'<MDI key="{escape(key)}">{escape(value)}</MDI>' for key, value in kept.items()),
@@ -79,22 +80,34 @@ def write_mosaic(path: Path, maps: Sequence[Path], masked: bool) -> None:
         draft.write_text("\n".join([*lines, "</VRTDataset>\n"]), encoding="utf-8")
 
 
-def _north_up(path: Path, crs: Any) -> _Piece:
+def shown_in(mosaic: Path, maps: Sequence[SavedMap]) -> list[SavedMap]:
+    """Those of the maps that an existing mosaic shows, directly or through their views."""
+    with suppress(LeafcubeError), open_raster(mosaic) as raster:
+        stems = {Path(file).stem for file in raster.files[1:]}
+        return [each for each in maps if each.path.stem in stems]
+    return []
+
+
+def _north_up(saved: SavedMap, crs: str | None) -> _Piece:
     """The map or, if it is rotated or in another CRS, a warped view in the folder north-up."""
     import rasterio.shutil
+    from rasterio.crs import CRS
     from rasterio.vrt import WarpedVRT
 
-    with open_raster(path.absolute()) as raster:
-        a, b, _, d, e, _ = raster.transform[:6]
-        if raster.crs == crs and b == d == 0 and a > 0 > e:
-            return _Piece(path, raster.width, raster.height, tuple(raster.bounds))
-        with WarpedVRT(raster, crs=crs) as warped, rasterio.MemoryFile(ext=".vrt") as copy:
-            rasterio.shutil.copy(warped, copy.name, driver="VRT")
-            view = path.parent / "north-up" / f"{path.stem}.vrt"
-            piece, text = (
-                _Piece(view, warped.width, warped.height, tuple(warped.bounds)),
-                copy.read().decode(),
-            )
+    path, grid = saved.path, saved.grid
+    a, b, left, d, e, top = grid.as_drawn
+    if CRS.from_wkt(grid.crs) == CRS.from_wkt(crs) and b == d == 0 and a > 0 > e:
+        bounds = (left, top + e * grid.height, left + a * grid.width, top)
+        return _Piece(path, grid.width, grid.height, bounds)
+    view = path.parent / "north-up" / f"{path.stem}.vrt"
+    with (
+        open_raster(path.absolute()) as raster,
+        WarpedVRT(raster, crs=crs) as warped,
+        rasterio.MemoryFile(ext=".vrt") as copy,
+    ):
+        rasterio.shutil.copy(warped, copy.name, driver="VRT")
+        piece = _Piece(view, warped.width, warped.height, tuple(warped.bounds))
+        text = copy.read().decode()
     # A relative path lets users move the folder.
     source = f'<SourceDataset relativeToVRT="1">../{escape(path.name)}</SourceDataset>'
     with whole_file(view) as draft:

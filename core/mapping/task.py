@@ -1,7 +1,6 @@
 """The maps of one cube: the unit of work that a campaign resumes, or sends to a cluster."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ..models.model import Fitted
 from ..progress import SILENT, Progress
 from .engine import Painter, Pass, write_maps
 from .painter import ModelPainter, Rules, painters_for
+from .saved import JOB_TAG
 from .summary import MapSummary
 from .verdict import check_map, doubts_of
 
@@ -95,7 +95,7 @@ class Task:
 
             region = region_of(cube.grid, self.overlays.area, self.overlays.mask)
         indexes, painters = self.painters(cube)
-        signature = self._signature(cube)
+        signature = self.signature(cube)
         tagged: dict[Path, Painter] = {
             path: replace(painter, tags=_tags(painter.fitted, name, signature))
             for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
@@ -108,25 +108,17 @@ class Task:
         doubts = (note for each in maps for note in doubts_of(each, cards[each.path]))
         return Mapped(maps, (*(region.notes if region else ()), *doubts))
 
-    def is_done(self, cube: Cube) -> bool:
-        """Whether every output is there, from this very cube, model and options."""
-        from .saved import map_tags
-
-        with suppress(LeafcubeError, OSError):
-            signature = self._signature(cube)
-            return all(
-                path.is_file() and map_tags(path).get("job") == signature for path in self.outputs
-            )
-        return False
-
-    def _signature(self, cube: Cube) -> str:
+    def signature(self, cube: Cube) -> str:
+        """The tag that a map has only if it is from this very cube, model and options."""
         files = [path.stat() for path in (*cube.files, *self.overlays.files) if path.exists()]
         stamps = [(each.st_size, each.st_mtime_ns) for each in files]
         fits = [
             (each.fits, each.calibration, each.card.trait, each.card.units) for each in self.models
         ]
         reading = (self.bands, self.indexes, cube.gain, cube.offset, cube.nodata, cube.grid)
-        return fingerprint(stamps, fits, reading, self.rules, self.overlays.absolute())
+        return fingerprint(
+            stamps, fits, reading, str(cube.acquired), self.rules, self.overlays.absolute()
+        )
 
     def _class_layer(self, fitted: Fitted) -> Path:
         if self.overlays.classes is None:
@@ -160,5 +152,5 @@ def _tags(fitted: Fitted, name: str, signature: str) -> dict[str, str]:
         "calibrated": "yes" if fitted.calibration else "no",
         "validation_rmse": f"{card.metrics.rmse:.4g}",
         "validation_r2": f"{card.metrics.r2:.3f}",
-        "job": signature,
+        JOB_TAG: signature,
     }

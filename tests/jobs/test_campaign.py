@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from builders import farm
 from builders.cubes import soil
+from leafcube.core.mapping.saved import map_tags
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +96,53 @@ def test_a_mosaic_does_not_blend_two_visits_to_one_ground(model, tmp_path, day, 
     result = leafcube.run("map", model=model, cubes=lines, output=tmp_path / "maps")
     assert (len(result.maps), len(list(tmp_path.glob("maps/*.vrt")))) == (2, mosaics)
     assert any("No mosaic" in note for note in result.notes) != mosaics
+
+
+@pytest.mark.parametrize(
+    ("day", "column", "width"), [("06-11", 6, 0), ("06-10", 6, 18), ("08-01", 12, 24)]
+)
+def test_a_later_run_keeps_visits_apart_as_one_run_does(model, tmp_path, day, column, width):
+    for name, at, when in (("a", 0, "06-03"), ("b", column, day)):
+        line = flight_line(tmp_path / f"{name}.img", None, at, acquisition_time=f"2024-{when}")
+        result = leafcube.run("map", model=model, cubes=[line], output=tmp_path / "maps")
+        assert map_tags(result.maps[0].path)["cube_date"] == f"2024-{when}"
+    assert sum(farm.read_map(each).shape[2] for each in tmp_path.glob("maps/*.vrt")) == width
+    assert any("(2024-06-03) and" in note for note in result.notes) == (not width)
+    assert not any("cube_date" in map_tags(each) for each in result.mosaics)
+
+
+@pytest.mark.parametrize("rotation", ["", ", rotation=10"])
+@pytest.mark.parametrize(("name", "stays"), [("c", True), ("b", False)])
+def test_an_earlier_mosaic_stays_unless_a_revisit_replaces_one_of_its_maps(
+    model, tmp_path, rotation, name, stays
+):
+    def line(name, column, day):
+        return flight_line(tmp_path / f"{name}.img", None, column, rotation, acquisition_time=day)
+
+    options = {"model": model, "output": tmp_path / "maps", "overwrite": True}
+    june = [line("a", 0, "2024-06-03"), line("b", 6, "2024-06-03")]
+    (mosaic,) = leafcube.run("map", cubes=june, **options).mosaics
+    result = leafcube.run("map", cubes=[line(name, 6, "2024-08-01")], **options)
+    assert (result.mosaics, mosaic.exists()) == ((), stays)
+    assert any("was removed" in note for note in result.notes) != stays
+
+
+def test_a_resumed_map_is_opened_once(model, tmp_path, monkeypatch):
+    import rasterio
+
+    lines = [flight_line(tmp_path / f"{n}.img", None, 12 * n) for n in range(2)]
+    options = {"model": model, "cubes": lines, "output": tmp_path / "maps"}
+    first = leafcube.run("map", **options)
+    mosaic, opened, really_open = first.mosaics[0].read_text("utf-8"), [], rasterio.open
+
+    def counting(path, *others, **keys):
+        opened.append(path)
+        return really_open(path, *others, **keys)
+
+    monkeypatch.setattr(rasterio, "open", counting)
+    again = leafcube.run("map", **options)
+    assert opened == [each.path for each in first.maps]
+    assert again.mosaics[0].read_text("utf-8") == mosaic
 
 
 def test_a_resumed_run_keeps_the_doubts_about_its_maps(model, tmp_path):
