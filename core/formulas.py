@@ -57,7 +57,8 @@ class Formula:
     """Numbers, names, + - * / ^, parentheses, and abs, sqrt, exp, ln, log10, min, max and mean.
 
     A name with spaces or symbols goes in `backquotes` or [brackets]. `names` lists the names in
-    the order in which they first appear, and `numbers` the constants.
+    the order in which they first appear, `numbers` the constants, and `offsets` the places in
+    `numbers` of those that are added or subtracted.
 
     >>> Formula("(W2 - W1) / [leaf area]").names
     ('W2', 'W1', 'leaf area')
@@ -78,6 +79,7 @@ class Formula:
                 "that has spaces or symbols in [brackets]."
             ) from error
         self._root = self._part(tree.body, 0)
+        self.offsets = _offsets(tree)
 
     def evaluate(self, values: Mapping[str, Floats]) -> Floats:
         """The result, element by element; NaN or infinite where the arithmetic has no answer."""
@@ -89,12 +91,12 @@ class Formula:
         with np.errstate(all="ignore"):
             return np.asarray(self._root(floats))
 
-    def with_ones(self, places: Container[int]) -> "Formula":
-        """The formula with 1 for the constants at these places in `numbers`."""
+    def with_numbers(self, places: Container[int], number: float) -> "Formula":
+        """The formula with this number for the constants at these places in `numbers`."""
         counter = count()
 
         def written(match: re.Match[str]) -> str:
-            return "1" if match["number"] and next(counter) in places else match[0]
+            return repr(number) if match["number"] and next(counter) in places else match[0]
 
         return Formula(_TOKEN.sub(written, self.text))
 
@@ -153,6 +155,19 @@ class Formula:
     def _error(self, problem: str) -> LeafcubeError:
         shown = self.text if len(self.text) <= 80 else self.text[:77] + "..."
         return LeafcubeError(f"The formula {shown!r} {problem}")
+
+
+def _offsets(tree: ast.AST) -> tuple[int, ...]:
+    nodes = list(ast.walk(tree))
+    terms = {
+        each.operand if isinstance(each, ast.UnaryOp) else each
+        for node in nodes
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
+        for each in (node.left, node.right)
+    }
+    constants = [node for node in nodes if isinstance(node, ast.Constant)]
+    constants.sort(key=lambda node: node.col_offset)
+    return tuple(place for place, node in enumerate(constants) if node in terms)
 
 
 def _applied(function: np.ufunc, part: _Part) -> _Part:

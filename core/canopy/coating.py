@@ -43,7 +43,7 @@ def coating_of(bands: Bands, reflectance: Floats, target: Floats) -> Coating | N
         return np.median(values[high], axis=0) - np.median(values[low], axis=0)
 
     def rank_correlation(values: Floats) -> float:
-        return float(np.corrcoef(np.argsort(np.argsort([values, target])))[0, 1])
+        return float(np.min(np.corrcoef(np.argsort(np.argsort([values, target])))))
 
     load = (target - target.min())[:, None] / np.ptp(target)
 

@@ -2,23 +2,25 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
 from ..cubes.cube import Cube
 from ..errors import LeafcubeError
+from ..mapping.saved import SavedMap
 from ..spectra.cells import listing
 from .requests.inputs import ReadsPlots
 
-# Headers give the date in UTC, which can change during a flight.
-_FLIGHT_DAYS = 1
 # Neighbouring lines are often flown on the next clear day.
 _CAMPAIGN_DAYS = 7
+
+_Dated = TypeVar("_Dated", Cube, SavedMap)
 
 
 def check_plot_dates(cubes: Sequence[Cube], request: ReadsPlots, ids: Collection[str]) -> None:
     """Refuse to pool the vegetation of any of these plots over cubes of different dates."""
-    if not (request.at and (pairs := list(_apart(cubes, _FLIGHT_DAYS)))):
+    if not (request.at and (pairs := list(_apart(cubes)))):
         return
     from ..fields.plots import find_plots
 
@@ -34,9 +36,9 @@ def check_plot_dates(cubes: Sequence[Cube], request: ReadsPlots, ids: Collection
             )
 
 
-def revisit_among(cubes: Sequence[Cube]) -> str | None:
-    """Two of these georeferenced cubes that overlap but are of different campaigns, in words."""
-    for first, second, named in _apart(cubes, _CAMPAIGN_DAYS):
+def revisit_among(cubes: Sequence[_Dated]) -> str | None:
+    """Two of these georeferenced rasters that overlap but are of different campaigns, in words."""
+    for first, second, named in _apart(cubes):
         from ..cubes.projection import footprint, reproject_shapes
 
         one, other = footprint(first.grid), footprint(second.grid)
@@ -47,9 +49,9 @@ def revisit_among(cubes: Sequence[Cube]) -> str | None:
     return None
 
 
-def _apart(cubes: Sequence[Cube], days: int) -> Iterator[tuple[Cube, Cube, str]]:
-    """The pairs that are known to be more than `days` apart, each with its names and dates."""
+def _apart(cubes: Sequence[_Dated]) -> Iterator[tuple[_Dated, _Dated, str]]:
+    """The pairs that are known to be of different campaigns, each with its names and dates."""
     dated = [(cube, cube.acquired) for cube in cubes if cube.acquired]
     for (first, one), (second, other) in combinations(dated, 2):
-        if abs((one - other).days) > days:
+        if abs((one - other).days) > _CAMPAIGN_DAYS:
             yield first, second, f"{first.path} ({one}) and {second.path} ({other})"

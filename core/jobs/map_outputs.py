@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import cast
 
 from ..cubes.cube import Cube
 from ..errors import LeafcubeError
@@ -77,24 +76,19 @@ def write_mosaics(
         new = [kept.get(path) or read_saved(path) for path in paths]
         others = sorted(set(request.output.glob(f"*_{name}.tif")) - set(paths))
         maps, mosaic = [*maps_like(new[0], others), *new], request.output / f"mosaic_{name}.vrt"
-        if named := _revisit_among(maps):
+        if named := revisit_among(maps):
             notes.append(
                 f"No mosaic was made, since {named} show the same ground. For one of each date, "
                 "map each date's cubes into a folder of their own."
             )
             # A mosaic only points at its maps, and this run may have replaced some of them.
-            if _revisit_among(shown_in(mosaic, maps)):
+            if revisit_among(shown_in(mosaic, maps)):
                 mosaic.unlink()
                 notes.append(f"{mosaic} was removed, since it would now show both dates.")
         elif len(maps) > 1:
             write_mosaic(mosaic, maps, masked=not request.no_mask)
             written.append(mosaic)
     return tuple(written), notes
-
-
-def _revisit_among(maps: Sequence[SavedMap]) -> str | None:
-    # The rule reads only a cube's path, grid and date, which its map has too.
-    return revisit_among(cast("Sequence[Cube]", maps))
 
 
 def _file_names(traits: Sequence[str]) -> list[str]:

@@ -29,9 +29,12 @@ def by_file_number(
     )
     for keys in (*zip(single), *zip(firsts, lasts, strict=False)):
         spans = _spans(sheet[keys[0]], sheet[keys[-1]])
-        # Numbers past the files' own were counted in another way, as from 1 and not from 0.
-        if spans and min(counted) <= spans[0][0] and spans[-1][1] <= max(counted):
-            starts = [first for first, _, _ in spans]
+        if not spans:
+            continue
+        # Numbers that start and end later than the files' were counted in another way, as from 1.
+        first, last = spans[0][0], spans[-1][1]
+        if first == min(counted) or (first > min(counted) and last <= max(counted)):
+            starts = [span[0] for span in spans]
             nearest = ((count, spans[bisect_right(starts, count) - 1]) for count in counts)
             yield (
                 keys,

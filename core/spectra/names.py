@@ -68,7 +68,7 @@ def file_counts(ours: Sequence[str], theirs: Sequence[str]) -> set[str]:
         if not leaves or min(map(len, leaves)) >= min(map(len, own.values())):
             continue
         is_sure = any(_COUNT.search(plain(name)) for name in own)
-        if is_sure or not _are_in_step({*map(int, own.values())}, {*map(int, leaves)}):
+        if is_sure or not _are_in_step({*own.values()}, {*map(int, leaves)}):
             # A row that has a file's own zeros does name that file.
             counts |= {name for name, end in own.items() if not (end[0] == "0" and end in leaves)}
     return counts
@@ -83,17 +83,19 @@ def _series(names: Sequence[str], pattern: re.Pattern[str]) -> dict[str, dict[st
     return series
 
 
-def _are_in_step(files: set[int], leaves: set[int]) -> bool:
+def _are_in_step(digits: set[str], leaves: set[int]) -> bool:
     """Whether nothing shows that the files were counted apart from the leaves.
 
     Each repeat or white reference takes a count further ahead, and each skipped leaf leaves it
-    behind, so the two then end at different numbers.
+    behind, so the two then end at different numbers. Instruments count in four digits or more, so
+    fewer files of three digits are taken for leaves that were not scanned.
     """
+    files = {*map(int, digits)}
     if max(files) > max(leaves):
         is_a_pick = 2 * len(leaves) <= max(leaves) - min(leaves) + 1
         return is_a_pick and 2 * max(leaves) > max(files)
     is_unbroken = len(files) == max(files) - min(files) + 1 > 1 and min(files) <= min(leaves)
-    return max(files) == max(leaves) or not is_unbroken
+    return max(files) == max(leaves) or not is_unbroken or max(map(len, digits)) == 3
 
 
 def _without_folder(name: str) -> str:

@@ -17,8 +17,9 @@ from .tables import SHEET_COLUMN, Table, read_tables
 _Column = tuple[str, ...]
 _FILE_ADVICE = (
     "The samples' numbers look like the instrument's count of its files, which need not be the "
-    "leaves' numbers. Give the sheet a column with the files' names. If no two files share a "
-    'number, their numbers will do, under "File no", or under "First file" and "Last file".'
+    "leaves' numbers: a repeat or a skipped leaf puts the two out of step. Give the sheet a column "
+    "with the files' names. If no two files share a number, their numbers will do, under "
+    '"File no", or under "First file" and "Last file".'
 )
 
 

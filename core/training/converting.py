@@ -16,6 +16,7 @@ from .units import Part, Unit, read_unit, stated_unit
 # A gram of water fills a cubic centimetre, so leaf water in g/cm² is also a thickness in cm.
 _WATER = (Part("mass", 1), Part("length", 0.01, -3))
 _DEPTH, _LOAD = {"length": 1}, {"mass": 1, "length": -2}
+_MILLILITRE = (Part("length", 0.01, 3),)
 # People round their own conversions, as 28.3 g for an ounce.
 _ROUNDING = 0.01
 
@@ -51,7 +52,13 @@ class Arithmetic:
         """The target with 1 for up to three of its constants, in each way that there is."""
         for size in (1, 2, 3) if self.formula else ():
             for places in combinations(range(len(self.numbers))[:10], size):
-                yield replace(self, formula=self.formula and self.formula.with_ones(places))
+                yield replace(self, formula=self.formula and self.formula.with_numbers(places, 1))
+
+    def without_offsets(self) -> "Arithmetic":
+        """The target with 0 for each constant that it adds or subtracts."""
+        if not (self.formula and self.formula.offsets):
+            return self
+        return replace(self, formula=self.formula.with_numbers(self.formula.offsets, 0))
 
 
 def in_units(target: Arithmetic, units: str) -> tuple[Floats, list[str]]:
@@ -60,6 +67,19 @@ def in_units(target: Arithmetic, units: str) -> tuple[Floats, list[str]]:
     wanted = read_unit(units)
     if wanted is None or not stated:
         return _as_typed(target, stated), []
+    bare = target.without_offsets()
+    if _powers(target, stated) is not None or _powers(bare, stated) is None:
+        return _converted(target, stated, wanted, units)
+    # An added constant, such as a blank's weight, is in the units of what it is added to.
+    values, notes = _converted(bare, stated, wanted, units)
+    if (factor := _ratio(values, bare.scaled({}))) is None:
+        raise _mixed(target, stated)
+    return factor * target.scaled({}), notes
+
+
+def _converted(
+    target: Arithmetic, stated: Mapping[str, Unit], wanted: Unit, units: str
+) -> tuple[Floats, list[str]]:
     conversion = _conversion(target, stated, wanted, units)
     unconverted = f'"{target.text}" was taken as {units}, without converting {_quoted(stated)}.'
     if conversion is None:
@@ -77,12 +97,11 @@ def in_units(target: Arithmetic, units: str) -> tuple[Floats, list[str]]:
         # Beside a column without units, such as an absorbance, a constant may have any unit.
         if unstated or _powers(target, stated) is None:
             return _as_typed(target, stated), [unconverted]
-        other = (
-            f' If it is something else, write "({target.text}) * {factor:.6g}".' if factor else ""
-        )
+        other = f" That takes a factor of {factor:.6g}." if factor else ""
         raise LeafcubeError(
             f'"{target.text}" holds {target.large_numbers[0]:g}, but that does not give {units} '
-            f"from {_quoted(stated)}. If it is meant to convert, take it out.{other}",
+            f"from {_quoted(stated)}.{other} Write the conversion as a number of its own, apart "
+            "from any count of leaves or sides.",
             "target",
         )
     how = f"multiplied by {factor:.6g}" if factor else "converted"
@@ -98,19 +117,25 @@ def _conversion(
     """What to multiply columns by and then divide the result by. None to leave it as typed."""
     powers = _powers(target, stated)
     unstated = [name for name in target.columns if name not in stated]
-    if powers is not None and (size := _size_as(wanted, powers)) is not None:
+    # Beside a concentration without units, a volume on an area is no depth of water.
+    is_extract = unstated and powers == _DEPTH and wanted.powers == _LOAD
+    if powers is not None and not is_extract and (size := _size_as(wanted, powers)) is not None:
         return _sizes(stated), size
     # A number such as 0.9 may be a molar mass or a calibration, which changes the kind of unit.
-    may_convert = target.large_numbers or any(each % 1 for each in target.numbers)
+    may_convert = target.large_numbers or any(each % 1 or not each for each in target.numbers)
     if powers is not None and not unstated:
         if may_convert or not all(unit.is_sure for unit in stated.values()):
+            return None
+        if target.numbers and _lacks_millilitres(target, stated, wanted):
             return None
         raise _other_kind(target, stated, wanted, units)
 
     factors = {name: each for name, unit in stated.items() if (each := _to_suit(unit, wanted))}
     unsuited = {name: unit for name, unit in stated.items() if unit.is_sure and name not in factors}
     # Chl in mg/g times a column without units may well give mg/m², but Chl in µg/g or % does not.
-    starts_alike = all(unit.parts[0] == wanted.parts[0] for unit in unsuited.values())
+    starts_alike = all(
+        unit.parts[0] == wanted.parts[0] or unit.parts == _MILLILITRE for unit in unsuited.values()
+    )
     is_plain = starts_alike and all(math.isclose(each, 1) for each in factors.values())
     if not (unsuited and unstated) or may_convert or is_plain:
         return factors, 1.0
@@ -122,6 +147,13 @@ def _conversion(
         "into the target's formula.",
         "units",
     )
+
+
+def _lacks_millilitres(target: Arithmetic, stated: Mapping[str, Unit], wanted: Unit) -> bool:
+    """Whether the target is in `wanted` as it stands, if a constant is an extract's volume."""
+    per_ml = Unit((*wanted.parts, Part("length", 0.01, -3)))
+    size = _ratio(target.scaled(_sizes(stated)), target.scaled({}))
+    return _powers(target, stated) == per_ml.powers and math.isclose(size or 0, per_ml.size)
 
 
 def _other_kind(
@@ -151,7 +183,11 @@ def _as_typed(target: Arithmetic, stated: Mapping[str, Unit]) -> Floats:
     ways = (each.scaled(_sizes(stated)) for each in chain([target], target.without_constants()))
     if any(_ratio(each, plain, _ROUNDING) for each in ways):
         return plain
-    raise LeafcubeError(
+    raise _mixed(target, stated)
+
+
+def _mixed(target: Arithmetic, stated: Mapping[str, Unit]) -> LeafcubeError:
+    return LeafcubeError(
         f'"{target.text}" adds or subtracts columns in different units: {_quoted(stated)}. '
         "Give --units and a formula without conversions, or put the columns in one unit.",
         "units",
@@ -180,6 +216,8 @@ def _powers(target: Arithmetic, stated: Mapping[str, Unit]) -> dict[str, float] 
         if (ratio := _ratio(target.scaled(doubled), base)) is None:
             return None
         powers[kind] = round(math.log2(ratio), 6)
+        if powers[kind] % 0.5:
+            return None
     return {kind: power for kind, power in powers.items() if power}
 
 

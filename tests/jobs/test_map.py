@@ -362,7 +362,7 @@ def test_a_plot_is_not_pooled_over_dates(model, tmp_path, command):
             run(values, values[::-1], day)
     north, south = values.copy(), values.copy()
     north[5:], south[:5] = 0, 0
-    for result in (run(values, values, "2024-06-04"), run(north, south, "2024-08-01")):
+    for result in (run(values, values, "2024-06-06"), run(north, south, "2024-08-01")):
         if command == "calibrate":
             assert result.plots == 30 and result.slope == pytest.approx(1, abs=0.1)
         else:

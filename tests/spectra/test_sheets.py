@@ -133,7 +133,6 @@ def counted(folder, spelling, files, leaves, **columns):
     [
         (range(1, 10), range(1, 4)),
         (range(1, 13), range(1, 11)),
-        (range(1, 9), range(1, 11)),
         (range(10), range(1, 11)),
         ((1, 2, 4, 5), range(1, 5)),
         (range(1, 361), range(1, 121)),
@@ -156,11 +155,20 @@ def test_padded_numbers_out_of_step_with_the_leaves_join_nothing(tmp_path, spell
         ("leaf_{:04}", range(11, 21), range(1, 31)),
         ("leaf_{:04}", range(1, 31), (4, 17, 26)),
         ("leaf{:03}", range(1, 10), range(1, 4)),
+        ("leaf_{:03}", range(1, 31), range(1, 34)),
     ],
 )
 def test_padded_numbers_in_step_with_the_leaves_are_theirs(tmp_path, spelling, files, leaves):
     chl = counted(tmp_path, spelling, files, leaves).columns["chl"]
     assert chl == tuple(f"{file}.5" if file in leaves else "" for file in files)
+
+
+@pytest.mark.parametrize("spelling", ["leaf_{:04}", "leaf{:04}", "day/leaf.{:04}"])
+def test_a_count_that_ends_before_the_leaves_joins_only_as_file_numbers(tmp_path, spelling):
+    with pytest.raises(LeafcubeError, match="a skipped leaf"):
+        counted(tmp_path, spelling, range(1, 9), range(1, 11))
+    sheet = "File no,chl\n" + "".join(f"{leaf},{leaf}.5\n" for leaf in range(1, 11))
+    assert join(tmp_path, map(spelling.format, range(1, 9)), sheet).sheet_rows == tuple(range(8))
 
 
 def test_one_species_count_of_files_is_left_out_and_explained(tmp_path):

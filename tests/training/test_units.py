@@ -48,6 +48,10 @@ def value(headings, target, units):
         (("a", "b", "Yield (lb/ac)"), "Yield", "kg/ha", 4.483405),
         (("a", "b", "Yield (kg/ha)"), "Yield", "lb/acre", 3.568716),
         (("a", "b", "Potential (bar)"), "Potential", "MPa", 0.4),
+        (("W1 (g)", "W2 (g)", "A (cm2)"), "(W2 - W1 - 0.0002) / A", "g/m²", 4999.5),
+        (("W (g)", "L (cm)", "B (cm)"), "W / (0.75 * L * B + 1.2)", "g/m²", 1e4 / 10.2),
+        (("a", "b", "Chl (mg/m²)"), "Chl + 5", "µg/cm²", 0.9),
+        (("a", "DW (mg)", "FW (g)"), "1 - DW / FW", "%", 99.925),
         (("a", "b", "Cover (%)"), "Cover", "fraction", 0.04),
         (("x", "Spots (px)", "Leaf (px)"), "Spots / Leaf", "%", 75),
         (("x", "W (in mg)", "A (in cm2)"), "W / A", "g/m²", 7.5),
@@ -159,9 +163,36 @@ def test_what_cannot_be_converted_for_sure_is_refused(headings, target, units, c
         value(headings, target, units)
 
 
+@pytest.mark.parametrize(
+    ("headings", "target", "units", "right"),
+    [
+        (("Chl", "V (mL)", "A (cm2)"), "Chl * V / A", "µg/cm²", 0.75),
+        (("A663", "V (mL)", "A (cm2)"), "9.78 * A663 * V / A", "µg/cm²", 7.335),
+        (("x", "C (µg/mL)", "A (cm2)"), "C * 5 / A", "µg/cm²", 3.75),
+        (("W1 (g)", "W2 (g)", "A (cm2)"), "(W2 - W1 - 0.2) / A * 10000", "g/m²", 4500),
+        (("a", "b", "Reading (SPAD)"), "2 * Reading - 3", "µg/cm²", 5),
+    ],
+)
+def test_extracts_and_calibrations_stay_as_typed(headings, target, units, right):
+    assert value(headings, target, units)[0] == pytest.approx(right)
+
+
+@pytest.mark.parametrize(
+    ("headings", "target", "units"),
+    [
+        (("Chl", "V (mL)", "A (cm2)"), "Chl * V / A", "mg/m²"),
+        (("Chl", "V (µL)", "A (cm2)"), "Chl * V / A", "µg/cm²"),
+        (("x", "C (µg/mL)", "A (mm2)"), "C * 5 / A", "µg/cm²"),
+    ],
+)
+def test_an_extract_of_doubtful_units_is_refused(headings, target, units):
+    with pytest.raises(LeafcubeError, match="units"):
+        value(headings, target, units)
+
+
 def test_a_count_of_leaves_is_not_taken_for_a_conversion():
     headings, meant = ("x", "W (g)", "A (cm2)"), "(W / A / 20) * 10000"
-    with pytest.raises(LeafcubeError, match=re.escape(f'write "{meant}"')):
+    with pytest.raises(LeafcubeError, match="takes a factor of 10000"):
         value(headings, "W / A / 20", "g/m²")
     assert value(headings, meant, "g/m²")[0] == pytest.approx(375)
 
@@ -171,7 +202,15 @@ def test_milligrams_are_never_taken_from_grams(factor, units):
     columns = {"W1 (mg)": ("1000", "500"), "W2 (g)": ("3", "4"), "A": ("4", "5")}
     with pytest.raises(LeafcubeError, match="in different units"):
         target_values(columns, "(W2 - W1) / A" + factor, units)
+    with pytest.raises(LeafcubeError, match="in different units"):
+        target_values(columns, "(W2 - W1 - 0.2) / A", "g/m²")
     assert target_values(columns, "(W2 - W1 / 1000) / A")[0] == pytest.approx([0.5, 0.7])
+
+
+def test_a_blank_is_taken_from_weights_without_units_before_the_area_is_converted():
+    columns = {"W1": ("1", "2"), "W2": ("3", "7"), "A (cm2)": ("4", "5")}
+    found, _ = target_values(columns, "(-0.0002 + W2 - W1) / A", "g/m²")
+    assert found == pytest.approx([4999.5, 9999.6])
 
 
 def test_a_column_without_units_is_added_to_a_percentage_as_one():
