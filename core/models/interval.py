@@ -22,6 +22,9 @@ from ..training.splits import as_folds, fold_numbers
 COVERAGE = 0.9
 # The root of the error is what is learnt, over its mean. It is held within these bounds.
 _LEAST, _MOST = 0.4, 2.0
+# A lifted model learns from more leaves than its folds did. On fresh leaves, five splits of the
+# ANGERS data needed 0.81 to 0.94 of the folds' width.
+_ALL_LEAVES = 0.95
 # From this many held-out rows on, there is enough to learn from the spectra as well as the value.
 _MANY_ROWS, _AXES = 3000, 20
 _NETWORK: Setting = {
@@ -88,7 +91,8 @@ def interval_of(held: Validation, scores: Floats, groups: Integers, kinds: Integ
         )
         for kind in (Kind.LAYER, Kind.SINGLE_LEAF)
     )
-    return Interval(span, far, learner.fit(x, roots, setting), size, max(for_single / size, 1))
+    single_leaf, size = max(for_single / size, 1), size * (_ALL_LEAVES if kinds.any() else 1)
+    return Interval(span, far, learner.fit(x, roots, setting), size, single_leaf)
 
 
 def _inputs(values: Floats, span: tuple[float, float], scores: Floats) -> Floats:
