@@ -92,7 +92,7 @@ class Logarithm:
         return inputs
 
     def __call__(self, values: Floats) -> Floats:
-        floored = np.maximum(values, DARKEST)
+        floored = values.clip(DARKEST, np.inf)
         return np.log(floored, out=floored)
 
     def keep(self, wanted: Integers, inputs: int) -> tuple[list["Step"], Integers]:

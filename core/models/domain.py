@@ -59,4 +59,4 @@ def domain_of(bands: Bands, reflectance: Floats) -> Domain:
 
 
 def _logs(bins: Features, reflectance: Floats) -> Floats:
-    return np.log(np.maximum(by_column(bins(reflectance), len(bins)), -0.75 * _FLOOR) + _FLOOR)
+    return np.log(by_column(bins(reflectance), len(bins)).clip(-0.75 * _FLOOR, np.inf) + _FLOOR)

@@ -19,7 +19,8 @@ def activate(activation: Activation, sums: Floats) -> Floats:
     """Apply the activation in place."""
     if activation == "tanh":
         return np.tanh(sums, out=sums)
-    return np.maximum(sums, 0, out=sums) if activation == "relu" else sums
+    # `clip` is three times as fast as `maximum` with one number.
+    return sums.clip(0, np.inf, out=sums) if activation == "relu" else sums
 
 
 @dataclass(frozen=True, eq=False)
