@@ -14,6 +14,7 @@ from ..errors import LeafcubeError
 
 DATE_TAG = "cube_date"
 JOB_TAG = "job"
+MODEL_TAG = "model_digest"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ def maps_like(model_map: SavedMap, paths: Iterable[Path]) -> list[SavedMap]:
     """Those of `paths` that are georeferenced maps with the same model and bands as this one."""
 
     def kind(saved: SavedMap) -> object:
-        return saved.layers, bool(saved.grid.crs), saved.tags.get("model"), saved.tags.get("units")
+        return saved.layers, bool(saved.grid.crs), saved.tags.get(MODEL_TAG)
 
     readable = []
     for path in paths:

@@ -10,11 +10,11 @@ from ..cubes.cube import Cube
 from ..cubes.grid import Grid
 from ..errors import LeafcubeError
 from ..models.cache import fingerprint
-from ..models.model import Fitted
+from ..models.model import Fitted, Model
 from ..progress import SILENT, Progress
 from .engine import Painter, Pass, write_maps
 from .painter import ModelPainter, Rules, painters_for
-from .saved import JOB_TAG
+from .saved import JOB_TAG, MODEL_TAG
 from .summary import MapSummary
 from .verdict import check_map, doubts_of
 
@@ -58,7 +58,7 @@ class Mapped:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Map each of `models`, named for its tags by `names`, to the path at its place in `outputs`.
+    """Map each of `models`, with its `origins` in the tags, to the path at its place in `outputs`.
 
     `bands` are those that the models were adapted to, and lie at `indexes` in the cube's file.
     """
@@ -66,7 +66,7 @@ class Task:
     bands: Bands
     indexes: Integers
     models: tuple[Fitted, ...]
-    names: tuple[str, ...]
+    origins: tuple[dict[str, str], ...]
     rules: Rules
     overlays: Overlays = Overlays()
     outputs: tuple[Path, ...] = ()
@@ -97,8 +97,8 @@ class Task:
         indexes, painters = self.painters(cube)
         signature = self.signature(cube)
         tagged: dict[Path, Painter] = {
-            path: replace(painter, tags=_tags(painter.fitted, name, signature))
-            for path, painter, name in zip(self.outputs, painters, self.names, strict=True)
+            path: replace(painter, tags=origin | _tags(painter.fitted, signature))
+            for path, painter, origin in zip(self.outputs, painters, self.origins, strict=True)
         }
         job = Pass(cube, indexes, tagged, region, self.rules.value_only)
         cards = {path: each.card for path, each in zip(self.outputs, self.models, strict=True)}
@@ -141,10 +141,16 @@ def _shows_single_leaves(grid: Grid) -> bool:
     return math.hypot(grid.transform[1], grid.transform[4]) * unit_m < _LEAF_M
 
 
-def _tags(fitted: Fitted, name: str, signature: str) -> dict[str, str]:
+def origin_of(model: Model, name: str) -> dict[str, str]:
+    """The tags that name a model, and tell it from another that was saved under its name."""
+    learnt = model.sources or [(each.fits, each.calibration) for each in model.fitted]
+    digest = fingerprint(model.trait, model.units, model.level, model.starter, learnt)
+    return {"model": Path(name).name, MODEL_TAG: digest}
+
+
+def _tags(fitted: Fitted, signature: str) -> dict[str, str]:
     card = fitted.card
     return {
-        "model": name,
         "method": card.method,
         "level": card.level,
         "lifted": "yes" if card.lifted else "no",

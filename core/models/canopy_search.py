@@ -29,7 +29,7 @@ from .assembling import Finding
 
 # Each candidate averages neural networks on these features. `centre` takes out brightness.
 # None rests on the shape of the near infrared, where a leaf's estimated transmittance errs most: it
-# would win in simulation, and read real canopies' water and dry matter twice too high.
+# would win in simulation, and read the leaf mass of real canopies twice too high.
 _CANDIDATES = {
     "the shape of the red edge": ("range(660,850)+bin(5)+log+centre", "range(500,850)+bin(8)+log"),
     "the visible and near infrared": ("range(420,900)+bin(10)+log", "range(640,800)+bin(5)+log"),

@@ -127,6 +127,16 @@ def test_an_earlier_mosaic_stays_unless_a_revisit_replaces_one_of_its_maps(
     assert any("was removed" in note for note in result.notes) != stays
 
 
+@pytest.mark.parametrize(("again", "width"), [(1, 24), (3, 0)])
+def test_a_mosaic_holds_no_map_of_a_model_that_was_trained_again(tmp_path, again, width):
+    for column, seed in ((0, 1), (12, again)):
+        path = tmp_path / "model.leafcube"
+        leafcube.save_model(farm.canopy_model(seed), path, overwrite=True)
+        line = flight_line(tmp_path / f"{column}.img", None, column)
+        result = leafcube.run("map", model=path, cubes=[line], output=tmp_path / "maps")
+    assert sum(farm.read_map(each).shape[2] for each in result.mosaics) == width
+
+
 def test_a_resumed_map_is_opened_once(model, tmp_path, monkeypatch):
     import rasterio
 
