@@ -95,7 +95,7 @@ def check_skill(fitted: Fitted, bands: Bands) -> None:
         f"{max(card.metrics.r2, 0):.0%} of the variation in held-out samples (R² "
         f"{card.metrics.r2:.2f}, RMSE {card.metrics.rmse:.3g}), and a map needs {LEAST_R2:.0%}. "
         "Either the trait leaves too little mark on these bands (leaf water, for one, needs bands "
-        "past 1500 nm), or the training samples are too few, too alike, or hold a typing slip, "
+        "past 1200 nm), or the training samples are too few, too alike, or hold a typing slip, "
         "which `leafcube info` on the model would name.",
         "model",
     )
