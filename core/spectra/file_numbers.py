@@ -46,7 +46,7 @@ def _spans(firsts: Sequence[str], lasts: Sequence[str]) -> list[tuple[int, int, 
     """Each row's first file, last file and place, in order. None at all if any two overlap."""
     spans = sorted(
         (int(first), int(last), row)
-        for row, (first, last) in enumerate(zip(firsts, lasts, strict=True))
+        for row, (first, last) in enumerate(zip(map(plain, firsts), map(plain, lasts), strict=True))
         if re.fullmatch("[0-9]{1,9} [0-9]{1,9}", f"{first} {last}")
     )
     are_apart = all(one[1] < other[0] for one, other in pairwise(spans))

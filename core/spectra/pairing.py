@@ -9,7 +9,7 @@ from .cells import find_name, name_key, to_number
 from .columns import Columns
 from .file_numbers import by_file_number
 from .headings import find_id, is_label
-from .names import file_counts, loose, rows_by_name
+from .names import file_counts, loose, plain, rows_by_name
 
 _MAX_KEY_COLUMNS = 60
 _MAX_SHARED_COLUMNS = 6
@@ -90,7 +90,7 @@ def _starts_again(name: str, sheet: Columns) -> bool:
 
 def _counts_rows(pairing: Pairing, sheet: Columns) -> bool:
     key = pairing.keys[0]
-    counted = all(cell == str(row) for row, cell in enumerate(sheet[key], 1))
+    counted = all(plain(cell) == str(row) for row, cell in enumerate(sheet[key], 1))
     return counted and bool(_ROW_COUNT.fullmatch(name_key(key)))
 
 
@@ -114,7 +114,7 @@ def _pairings(
         yield Pairing(keys, sheet[keys[0]], rows)
     parts = [name for name in sheet if names_part(name)]
     # Sample numbers also match a column of counts or readings by chance.
-    numbered = all(name.isdecimal() for name in ids)
+    numbered = all(plain(name).isdecimal() for name in ids)
     for name in dict.fromkeys([first, *sheet]):
         cells = sheet[name]
         may_name = name == first or is_label(name) or not (numbered or _is_measured(cells))
@@ -164,7 +164,7 @@ def _first_word(heading: str) -> str:
 
 def _after(word: str, names: Sequence[str]) -> list[str]:
     """The names, with the word before those that are bare numbers."""
-    return [f"{word} {name}" if name.isdecimal() else name for name in names]
+    return [f"{word} {plain(name)}" if plain(name).isdecimal() else name for name in names]
 
 
 def _is_measured(column: Sequence[str]) -> bool:

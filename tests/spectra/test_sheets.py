@@ -171,6 +171,12 @@ def test_a_count_that_ends_before_the_leaves_joins_only_as_file_numbers(tmp_path
     assert join(tmp_path, map(spelling.format, range(1, 9)), sheet).sheet_rows == tuple(range(8))
 
 
+@pytest.mark.parametrize("heading", ["Leaf", "File no"])
+def test_whole_numbers_that_were_saved_with_a_point_join(tmp_path, heading):
+    sheet = f"{heading},chl\n2.0,20\n1.0,10\n3.0,30\n"
+    assert join(tmp_path, ["leaf_001", "leaf_002", "leaf_003"], sheet).sheet_rows == (1, 0, 2)
+
+
 def test_one_species_count_of_files_is_left_out_and_explained(tmp_path):
     ids = ["oak_0001", "oak_0002", "elm_0001", "elm_0002", "elm_0003"]
     joined = join(tmp_path, ids, "Sample,chl\nOak 1,5\nOak 2,6\nElm 1,7\nElm 2,8\n")
