@@ -88,17 +88,13 @@ def ndvi_bands(cube: Cube) -> NdviBands:
 
 @dataclass(frozen=True, eq=False)
 class DemandPainter:
-    """Paints pixels at `bands.indexes`. `field_kc` gives a window's own Kc, or NaN for the line.
-
-    `cube_date` is for the map's tags, and empty where it is not known.
-    """
+    """Paints pixels at `bands.indexes`. `field_kc` gives a window's own Kc, or NaN for the line."""
 
     bands: NdviBands
     line: KcLine
     budget: Budget
     approximate: bool = False
     field_kc: Callable[[Window], Floats] | None = None
-    cube_date: str = ""
     trait: str = TRAIT
     linear: None = None
 
@@ -111,7 +107,6 @@ class DemandPainter:
         tags = {
             "days": str(self.budget.days),
             "period": self.budget.period,
-            "cube_date": self.cube_date,
             "eto_mm": f"{self.budget.eto_mm:.6g}",
             "effective_rain_mm": f"{self.budget.rain_mm:.6g}",
             "kc": f"by field, or else {self.line}" if self.field_kc else str(self.line),

@@ -10,7 +10,7 @@ from ..errors import LeafcubeError
 from ..mapping.saved import JOB_TAG, SavedMap
 from ..mapping.scene import by_sensor
 from ..mapping.summary import MapSummary
-from ..mapping.task import Mapped, Task
+from ..mapping.task import Mapped, Task, origin_of
 from ..mapping.verdict import doubts_of
 from ..models.model import Fitted, Model
 from ..models.opening import open_model
@@ -92,6 +92,7 @@ def _tasks(
     outcome: _Outcome,
     progress: Progress,
 ) -> Iterator[tuple[Cube, Task]]:
+    origins = tuple(map(origin_of, models, (request.model, *request.also)))
     for group in by_sensor(cubes):
         try:
             tasks, notes = tasks_for(group, models, request, progress)
@@ -102,7 +103,7 @@ def _tasks(
         outcome.fitted += tasks[0].models
         outcome.notes += notes
         for cube, task in zip(group, tasks, strict=True):
-            yield cube, replace(task, outputs=outputs[cube.path])
+            yield cube, replace(task, outputs=outputs[cube.path], origins=origins)
 
 
 def _resume(cube: Cube, task: Task, outcome: _Outcome) -> None:

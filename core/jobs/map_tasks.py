@@ -13,7 +13,7 @@ from ..cubes.vegetation import VegetationTest, shows_vegetation, vegetation_test
 from ..errors import LeafcubeError
 from ..mapping.painter import Rules
 from ..mapping.scene import Scene
-from ..mapping.task import Overlays, Task, origin_of
+from ..mapping.task import Overlays, Task
 from ..mapping.verdict import no_vegetation_error
 from ..models.adapting import adapt, already_adapted
 from ..models.model import Fitted, Model
@@ -40,10 +40,9 @@ def tasks_for(
         fitted.append(ready or adapt(model, scene.sight, progress))
         notes += judge_fit(model, fitted[-1], scene)
         _refuse_blind_mask(fitted[-1], scene, request)
-    origins = tuple(map(origin_of, models, (request.model, *request.also)))
     rules = Rules(not request.no_mask, request.value_only, request.min_ndvi)
     return [
-        Task(scene.sight.bands, indexes, tuple(fitted), origins, rules, overlays_of(request))
+        Task(scene.sight.bands, indexes, tuple(fitted), rules, overlays_of(request))
         for indexes in scene.indexes
     ], notes
 

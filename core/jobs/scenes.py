@@ -13,7 +13,7 @@ from ..cubes.vegetation import shows_vegetation
 from ..errors import LeafcubeError, blame
 from ..mapping.painter import Rules
 from ..mapping.scene import Scene, scene_of
-from ..mapping.task import Overlays, Task, origin_of
+from ..mapping.task import Overlays, Task
 from ..models.adapting import adapt, check_skill
 from ..models.binding import check_reach
 from ..models.model import Fitted, Model
@@ -77,5 +77,4 @@ def task_for(path: Path, request: Paints, progress: Progress) -> tuple[Cube, Tas
     fitted, _ = fit_to_map(model, scene, progress)
     rules = Rules(min_ndvi=request.min_ndvi)
     overlays = Overlays(classes=request.classes, class_field=request.class_field)
-    origins = (origin_of(model, request.model),)
-    return cube, Task(scene.sight.bands, scene.indexes[0], (fitted,), origins, rules, overlays)
+    return cube, Task(scene.sight.bands, scene.indexes[0], (fitted,), rules, overlays)

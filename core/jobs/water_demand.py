@@ -78,15 +78,15 @@ def run(request: WaterDemandRequest, progress: Progress) -> MapResult:
 
         own_kc = field_kc(cube.grid, request.kc_fields, request.kc_attribute, request.kc_table)
     line = KcLine(request.kc_slope, request.kc_intercept, request.kc_error)
-    cube_date = day_name(cube.acquired) if cube.acquired else ""
-    painter = DemandPainter(bands, line, account.budget, cube.approximate, own_kc, cube_date)
+    painter = DemandPainter(bands, line, account.budget, cube.approximate, own_kc)
     job = Pass(cube, bands.indexes, {request.output: painter}, region)
     maps = write_maps(job, progress.part(0, 0.8 if request.report else 1), _need_values)
     sources = (cube, bands, region, account, own_kc)
     notes = tuple(note for each in sources if each is not None for note in each.notes)
     if account.budget.days > IMAGE_DAYS:
         notes += (f"One image gave the Kc of all {account.budget.days} days.",)
-    basis = f"{_describe(account)}; Kc {painter.tags['kc']}; cube of {cube_date or 'unknown date'}"
+    taken = day_name(cube.acquired) if cube.acquired else "unknown date"
+    basis = f"{_describe(account)}; Kc {painter.tags['kc']}; cube of {taken}"
     lines = [describe_map(maps[0]), f"  {basis}"]
     if request.report:
         from ..reports.map_report import write_map_report

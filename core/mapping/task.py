@@ -66,10 +66,10 @@ class Task:
     bands: Bands
     indexes: Integers
     models: tuple[Fitted, ...]
-    origins: tuple[dict[str, str], ...]
     rules: Rules
     overlays: Overlays = Overlays()
     outputs: tuple[Path, ...] = ()
+    origins: tuple[dict[str, str], ...] = ()
 
     def painters(self, cube: Cube) -> tuple[Integers, list[ModelPainter]]:
         """The bands to read from the cube, and each model's painter for them."""

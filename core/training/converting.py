@@ -122,11 +122,12 @@ def _conversion(
     if powers is not None and not is_extract and (size := _size_as(wanted, powers)) is not None:
         return _sizes(stated), size
     # A number such as 0.9 may be a molar mass or a calibration, which changes the kind of unit.
+    # A 0 stands for an offset that was taken out, so that is a calibration too.
     may_convert = target.large_numbers or any(each % 1 or not each for each in target.numbers)
     if powers is not None and not unstated:
         if may_convert or not all(unit.is_sure for unit in stated.values()):
             return None
-        if target.numbers and _lacks_millilitres(target, stated, wanted):
+        if target.numbers and _lacks_millilitres(target, stated, powers, wanted):
             return None
         raise _other_kind(target, stated, wanted, units)
 
@@ -149,11 +150,13 @@ def _conversion(
     )
 
 
-def _lacks_millilitres(target: Arithmetic, stated: Mapping[str, Unit], wanted: Unit) -> bool:
+def _lacks_millilitres(
+    target: Arithmetic, stated: Mapping[str, Unit], powers: dict[str, float], wanted: Unit
+) -> bool:
     """Whether the target is in `wanted` as it stands, if a constant is an extract's volume."""
     per_ml = Unit((*wanted.parts, Part("length", 0.01, -3)))
     size = _ratio(target.scaled(_sizes(stated)), target.scaled({}))
-    return _powers(target, stated) == per_ml.powers and math.isclose(size or 0, per_ml.size)
+    return powers == per_ml.powers and math.isclose(size or 0, per_ml.size)
 
 
 def _other_kind(
