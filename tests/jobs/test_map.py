@@ -196,6 +196,7 @@ def test_the_api_refuses_the_maps_that_the_command_refuses(tmp_path, plants, sai
     cube = farm.write_scene(tmp_path / "cube.img", values)
     with pytest.raises(leafcube.LeafcubeError, match=f"Nothing to map: {said}"):
         mapped("chlorophyll", cube, tmp_path / "map.tif")
+    assert not (tmp_path / "map.tif").exists()
     with pytest.raises(leafcube.LeafcubeError, match=f"Nothing to map: {said}"):
         leafcube.map_cube("chlorophyll", cube)
     assert np.isfinite(leafcube.map_cube("chlorophyll", cube, mask=False).value).all()
